@@ -1,0 +1,1 @@
+"""The engine for chat models, and a backend for each provider."""

@@ -1,0 +1,94 @@
+"""Claude, through the Anthropic SDK."""
+
+from collections.abc import Callable
+from typing import Any
+
+import anthropic
+import httpx2
+import msgspec
+from anthropic.types import Message
+
+from subtroupe.actors.gateway.calls import CUT_OFF, REFUSED, TOO_LONG, Exchange, Prompt, Transient
+from subtroupe.actors.gateway.chat.http_faults import reply_for_error, without_key
+from subtroupe.actors.gateway.connection import Connection
+from subtroupe.events.values import Reply, Usage
+
+_FAILURES = {
+    "end_turn": "",
+    "refusal": REFUSED,
+    "max_tokens": CUT_OFF,
+    "model_context_window_exceeded": TOO_LONG,
+}
+
+
+class ClaudeBackend:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._client = anthropic.AsyncAnthropic(
+            api_key=connection.key(),
+            base_url=connection.base_url,
+            max_retries=0,  # The dispatcher retries, and holds the budget while it does.
+            timeout=httpx2.Timeout(connection.timeout_s, connect=10),
+            open_telemetry=False,
+        )
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def send(self, prompt: Prompt, begun: Callable[[], None]) -> Exchange:
+        body: dict[str, Any] = {
+            "model": self._connection.name,
+            "max_tokens": prompt.max_tokens,
+            "system": [
+                {"type": "text", "text": block, "cache_control": {"type": "ephemeral"}}
+                for block in prompt.system
+            ],
+            "messages": [{"role": "user", "content": prompt.user}],
+            "output_config": {
+                "effort": prompt.effort,
+                "format": {"type": "json_schema", "schema": prompt.schema},
+            },
+        }
+        try:
+            message = await self._stream(body, begun)
+        except anthropic.APIStatusError as error:
+            said = (
+                error.body
+                if isinstance(error.body, str)
+                else msgspec.json.encode(error.body).decode()
+            )
+            reply = reply_for_error(
+                error.status_code, said, error.response.headers, self._connection
+            )
+            return Exchange(body, without_key(said, self._connection), reply)
+        received = without_key(message.to_json(indent=None, warnings=False), self._connection)
+        text = "".join(block.text for block in message.content if block.type == "text")
+        stop = str(message.stop_reason)
+        failure = _FAILURES.get(stop, f"the reply stopped with {stop}")
+        reply = Reply(without_key(text, self._connection), _usage(message), failure)
+        return Exchange(body, received, reply)
+
+    async def _stream(self, body: dict[str, Any], begun: Callable[[], None]) -> Message:
+        message = None
+        try:
+            async with self._client.messages.stream(**body) as stream:
+                async for _ in stream:
+                    begun()
+                    message = stream.current_message_snapshot
+        except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
+            reason = f"the connection failed ({type(error.__cause__ or error).__name__})"
+            raise Transient(reason, billed=message is not None) from None
+        # The SDK raises nothing when a stream just ends.
+        if message is None or message.stop_reason is None:
+            raise Transient("the reply was cut short", billed=message is not None)
+        return message
+
+
+def _usage(message: Message) -> Usage:
+    usage = message.usage
+    return Usage(
+        usage.input_tokens,
+        usage.output_tokens,
+        usage.cache_read_input_tokens or 0,
+        usage.cache_creation_input_tokens or 0,
+    )

@@ -1,0 +1,97 @@
+"""Which model a series uses, where it is reached, and what it costs."""
+
+import ipaddress
+import os
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import msgspec
+
+from subtroupe.errors import BadInput
+from subtroupe.events.values import Usage
+
+ANTHROPIC, OPENAI, OLLAMA, OFFLINE = "anthropic", "openai", "ollama", "offline"
+DEFAULT_CLAUDE = "anthropic:claude-sonnet-5-6"
+DEFAULT_OFFLINE = "offline:google-t5/t5-small"
+
+
+class Provider(NamedTuple):
+    default_url: str
+    url_variable: str
+    key_variable: str
+    concurrency: int
+
+
+PROVIDERS = {
+    ANTHROPIC: Provider("https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", 96),
+    OPENAI: Provider("https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", 16),
+    OLLAMA: Provider("http://127.0.0.1:11434", "OLLAMA_BASE_URL", "OLLAMA_API_KEY", 2),
+    OFFLINE: Provider("", "", "", 2 * (os.cpu_count() or 1)),
+}
+
+
+class Price(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """In USD per million tokens."""
+
+    input: float
+    output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
+
+    def of(self, usage: Usage) -> float:
+        cache_read = self.input if self.cache_read is None else self.cache_read
+        cache_write = self.input * 1.25 if self.cache_write is None else self.cache_write
+        return (
+            usage.input_tokens * self.input
+            + usage.output_tokens * self.output
+            + usage.cache_read_tokens * cache_read
+            + usage.cache_write_tokens * cache_write
+        ) / 1e6
+
+
+FREE = Price(0, 0)
+
+
+@cache
+def listed_prices() -> dict[str, Price]:
+    table = tomllib.loads(files(__package__).joinpath("prices.toml").read_text("utf-8"))
+    return msgspec.convert(table, dict[str, Price])
+
+
+class Connection(msgspec.Struct, frozen=True):
+    """Holds no key: a backend reads that from the environment."""
+
+    model: str  # provider:name
+    base_url: str
+    price: Price
+    concurrency: int
+    timeout_s: float = 600  # For one try at a call.
+    patience_s: float = 120  # For a call that keeps failing.
+    context_tokens: int = 8192  # What Ollama is told to allow.
+    folder: str = ""  # Where an offline model lies.
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition(":")[0]
+
+    @property
+    def name(self) -> str:
+        return self.model.partition(":")[2]
+
+    def key(self) -> str:
+        variable = PROVIDERS[self.provider].key_variable
+        key = os.environ.get(variable, "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise BadInput(f"{variable} has characters that no key has")
+        return key
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

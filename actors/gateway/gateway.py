@@ -1,0 +1,130 @@
+"""The gateway: answers roles' questions from the log where it can, and from a model otherwise."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any, cast
+
+from subtroupe.actors.gateway.calls import Backend, Request, Unanswered
+from subtroupe.actors.gateway.chat import engine as chat_engine
+from subtroupe.actors.gateway.connection import ANTHROPIC, OFFLINE, OLLAMA, Connection
+from subtroupe.actors.gateway.dispatcher import Dispatcher
+from subtroupe.actors.gateway.ledger import Ledger, Limits
+from subtroupe.actors.gateway.offline import engine as offline_engine
+from subtroupe.actors.log_writer import Recorder
+from subtroupe.actors.questions import Answer, Answered, Question
+from subtroupe.events.assignments import Job
+from subtroupe.events.digest import digest
+from subtroupe.events.records import to_record
+from subtroupe.events.stored import ModelCalled, call_id
+from subtroupe.events.values import Reply, Work
+from subtroupe.projections.spend import Spend
+
+UNRECORDED = "the log has no reply to this request"
+
+
+class Gateway:
+    def __init__(
+        self, log: Recorder, connections: Mapping[str, Connection], limits: Limits | None
+    ) -> None:
+        """`connections` is by series. A series without one is answered from its log alone."""
+        self._log = log
+        self._connections = connections
+        self._limits = limits
+        self._ledger: Ledger | None = None
+        self._dispatchers: dict[Connection, Dispatcher] = {}
+        self._under_way: dict[tuple[str, str], asyncio.Task[Reply]] = {}
+        self._spend = Spend()
+
+    async def ask(self, question: Question[Answer]) -> Answered[Answer]:
+        job, calls = question.job, []
+
+        async def call(work: Work, request: Request) -> Reply:
+            request_hash = digest(job.model, type(request).__name__, request)
+            calls.append(call_id(work, request_hash))
+            key = job.series, calls[-1]
+            if key not in self._under_way:
+                task = asyncio.create_task(self._reply(job, work, request, request_hash))
+                task.add_done_callback(lambda done: self._finished(key, done))
+                self._under_way[key] = task
+            # A reply that is being paid for gets recorded even if its asker has given up.
+            return await asyncio.shield(self._under_way[key])
+
+        engine = offline_engine if job.model.startswith(f"{OFFLINE}:") else chat_engine
+        try:
+            answer = await engine.answer(question, call)
+        except Unanswered as failure:
+            return Answered(None, str(failure), tuple(calls))
+        return Answered(cast(Answer, answer), "", tuple(calls))
+
+    async def prepare(self) -> None:
+        """Imports the SDK, or loads the model, that the first series needs."""
+        self._dispatcher(next(iter(self._connections), ""))
+
+    async def status(self) -> tuple[Spend, str]:
+        """What this gateway has bought so far, and the fault that it is waiting out, if any."""
+        return self._spend, next((d.trouble for d in self._dispatchers.values() if d.trouble), "")
+
+    async def drain(self) -> None:
+        """Sends nothing more, and returns once the replies in flight are in the log."""
+        for dispatcher in self._dispatchers.values():
+            dispatcher.stop()
+        while self._under_way:
+            await asyncio.wait(self._under_way.values())
+
+    async def close(self) -> None:
+        for task in self._under_way.values():
+            task.cancel()
+        await self.drain()
+        for dispatcher in self._dispatchers.values():
+            await dispatcher.backend.close()
+        if self._ledger:
+            self._ledger.close()
+
+    async def _reply(self, job: Job, work: Work, request: Request, request_hash: str) -> Reply:
+        call = call_id(work, request_hash)
+        if recorded := await self._log.find_reply(job.series, call):
+            return recorded
+        dispatcher = self._dispatcher(job.series)
+        if dispatcher is None:
+            return Reply("", failure=UNRECORDED)
+        (sent, received, reply), seconds = await dispatcher.send(request)
+        usd = dispatcher.connection.price.of(reply.usage)
+        called = ModelCalled(
+            work, job.model, request_hash, sent, received, reply, usd, round(seconds, 3)
+        )
+        self._spend += Spend.of([called])
+        if await self._log.append(job.series, [to_record(called, job.take)]):
+            # Another gateway got there first, and only the committed reply may be used.
+            return await self._log.find_reply(job.series, call) or reply
+        return reply
+
+    def _finished(self, key: tuple[str, str], task: asyncio.Task[Any]) -> None:
+        del self._under_way[key]
+        if not task.cancelled():
+            task.exception()  # Whoever still waits is told; nobody else need be.
+
+    def _dispatcher(self, series: str) -> Dispatcher | None:
+        connection = self._connections.get(series)
+        if connection is None or self._limits is None:
+            return None
+        if connection not in self._dispatchers:
+            self._ledger = self._ledger or Ledger(self._limits)
+            self._dispatchers[connection] = Dispatcher(
+                connection, _backend(connection), self._ledger
+            )
+        return self._dispatchers[connection]
+
+
+def _backend(connection: Connection) -> Backend:
+    """Imported on demand, since each brings in a large library."""
+    if connection.provider == OFFLINE:
+        from subtroupe.actors.gateway.offline.backend import OfflineBackend
+
+        return OfflineBackend(connection)
+    if connection.provider == ANTHROPIC:
+        from subtroupe.actors.gateway.chat.claude import ClaudeBackend
+
+        return ClaudeBackend(connection)
+    from subtroupe.actors.gateway.chat.servers import OllamaBackend, OpenAIBackend
+
+    return (OllamaBackend if connection.provider == OLLAMA else OpenAIBackend)(connection)

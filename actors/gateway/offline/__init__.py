@@ -1,0 +1,1 @@
+"""The embedded engine: a translation model on CTranslate2, and the checks in code."""

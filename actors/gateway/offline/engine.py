@@ -1,0 +1,184 @@
+"""Answers the roles' questions with a translation model's beams and scores, and checks in code."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from subtroupe.actors import questions as q
+from subtroupe.actors.checks import LENGTH, TERM, check
+from subtroupe.actors.gateway.calls import Call, Scoring
+from subtroupe.actors.gateway.offline.names import hide, recurring_names, reveal
+from subtroupe.actors.gateway.offline.search import BEAMS, Hypothesis, copied_share, fetch, search
+from subtroupe.actors.guards import find_fault
+from subtroupe.actors.translator import COLLOQUIAL, EXPRESSIVE, FAITHFUL, LENGTH_AWARE, NATURAL
+from subtroupe.events.values import Finding
+from subtroupe.projections.memory import terms_in
+from subtroupe.subtitles.inline_tags import untagged
+from subtroupe.subtitles.script import Sentence
+from subtroupe.subtitles.terms import mentions
+
+_FORMAL_YOU = re.compile(r"\b(?:Sie|Ihnen|Ihre?[mnrs]?|[Vv]ous|[Vv]otre|[Uu]sted|dumneavoastră)\b")
+# What each translator counts against a hypothesis, in the units of its log probability.
+_DISLIKES: dict[str, Callable[[Sentence, str], float]] = {
+    FAITHFUL: lambda source, text: max(0.0, 1 - len(text) / len(source.text)),
+    NATURAL: lambda source, text: 0,
+    EXPRESSIVE: lambda source, text: 0.2 * sum(source.text.count(c) != text.count(c) for c in "!?"),
+    LENGTH_AWARE: lambda source, text: 2 * max(0.0, len(text) / source.max_chars - 1),
+    COLLOQUIAL: lambda source, text: 0.2 * len(_FORMAL_YOU.findall(text)),
+}
+_MENTIONS_TRIED = 3
+
+
+async def answer(question: q.Question[Any], call: Call) -> object:
+    answerers: dict[type, Callable[..., Any]] = {
+        q.BriefQuestion: _brief,
+        q.DraftQuestion: _draft,
+        q.JudgeQuestion: _judge,
+        q.RefineQuestion: _refine,
+        q.ReviseQuestion: _revise,
+    }
+    return await answerers[type(question)](question, call)
+
+
+async def _brief(question: q.BriefQuestion, call: Call) -> q.BriefAnswer:
+    """Locks a recurring name as it is, if the model mostly leaves it so: "Monday" it translates."""
+    sentences = question.passage.sentences
+    locked = {term.source for term in question.passage.memory.terms}
+    tried = {
+        name: sorted((s for s in sentences if mentions(s.text, name)), key=lambda s: len(s.text))[
+            :_MENTIONS_TRIED
+        ]
+        for name in recurring_names([sentence.text for sentence in sentences])
+        if name not in locked
+    }
+    sources = {sentence.id: sentence.text for found in tried.values() for sentence in found}
+    beams = await search(question, call, question.work, sources, beams=1)
+    return q.BriefAnswer(
+        terms=tuple(
+            q.ProposedTerm(name, name, "a name")
+            for name, found in tried.items()
+            if 2 * sum(mentions(beams[s.id][0].text, name) for s in found) > len(found)
+        )
+    )
+
+
+async def _draft(question: q.DraftQuestion, call: Call) -> q.DraftAnswer:
+    """The first draft searches the whole passage, under a name that all translators share."""
+    work, passage = question.work, question.passage
+    is_first = work.attempt == 1 and not work.retry
+    if is_first:
+        ids = tuple(s.id for s in passage.sentences if s.id not in passage.translations)
+    else:
+        ids = work.sentences if work.retry else tuple(question.to_beat)
+    beams = await search(
+        question,
+        call,
+        replace(work, role="translators", sentences=ids),
+        {number: passage.sentence(number).text for number in ids},
+        beams=BEAMS * (1 + work.retry),
+        finely=not is_first,
+    )
+    dislike = _DISLIKES[work.role]
+    lines = []
+    for sentence in map(passage.sentence, work.sentences):
+        best = max(
+            _usable(question, sentence, beams[sentence.id]) or beams[sentence.id],
+            key=lambda h: h.log_probability - dislike(sentence, untagged(h.text)),
+        )
+        lines.append(q.Line(sentence.id, best.text))
+    return q.DraftAnswer(tuple(lines))
+
+
+async def _judge(question: q.JudgeQuestion, call: Call) -> q.JudgeAnswer:
+    sentences = [question.passage.sentence(number) for number in question.work.sentences]
+    pairs = tuple(
+        (untagged(sentence.text), untagged(option.text))
+        for sentence in sentences
+        for option in question.options[sentence.id]
+    )
+    request = Scoring(question.job.source_language, question.work.language, pairs)
+    scores = iter(await fetch(call, question.work, request, list[float]))
+    return q.JudgeAnswer(
+        tuple(
+            q.MarkedLine(s.id, tuple(_mark(s, o, next(scores)) for o in question.options[s.id]))
+            for s in sentences
+        )
+    )
+
+
+def _mark(sentence: Sentence, option: q.Option, log_probability: float) -> q.Mark:
+    source, text = untagged(sentence.text), untagged(option.text)
+    copied = copied_share(source, text)
+    missing = max(0.0, 0.9 - len(text.encode()) / len(source.encode()))
+    over = max(0.0, len(text) / sentence.max_chars - 1)
+    flaws = [finding for finding in option.findings if finding.kind != LENGTH]
+    score = 10 + 2 * log_probability - 3 * copied - 3 * missing - min(over, 1) - 0.5 * len(flaws)
+    remarks = [
+        f"the model gives each token {2.718**log_probability:.0%} on average",
+        *["words are left untranslated"] * (copied > 0.25),
+        *["much shorter than its source"] * (missing > 0.2),
+    ]
+    return q.Mark(option.label, "; ".join(remarks), round(max(score, 0), 2))
+
+
+async def _refine(question: q.RefineQuestion, call: Call) -> q.RefineAnswer:
+    findings = {number: question.best[number].findings for number in question.work.sentences}
+    mended = await _with_terms_kept(question, call, findings)
+    return q.RefineAnswer(tuple(q.Line(n, mended.get(n, question.best[n].text)) for n in findings))
+
+
+async def _revise(question: q.ReviseQuestion, call: Call) -> q.ReviseAnswer:
+    findings = {number: question.findings[number] for number in question.work.sentences}
+    mended = await _with_terms_kept(question, call, findings)
+    changes = [
+        q.RevisedLine(number, text, "restores a locked term") for number, text in mended.items()
+    ]
+    passage, first_said = question.passage, dict[str, str]()
+    for sentence in (*passage.before, *passage.sentences):
+        if text := mended.get(sentence.id) or passage.translations.get(sentence.id):
+            earlier = first_said.setdefault(sentence.text, text)
+            if earlier != text and sentence.id in findings and sentence.id not in mended:
+                changes.append(
+                    q.RevisedLine(sentence.id, earlier, "the same words were said before")
+                )
+    return q.ReviseAnswer(tuple(changes))
+
+
+async def _with_terms_kept(
+    question: q.Question[Any], call: Call, findings: dict[int, tuple[Finding, ...]]
+) -> dict[int, str]:
+    """New translations of the sentences that lost a term."""
+    passage = question.passage
+    hidden = {
+        sentence.id: hide(sentence.text, terms_in(sentence.text, passage.memory.terms))
+        for sentence in map(passage.sentence, findings)
+        if any(finding.kind == TERM for finding in findings[sentence.id])
+    }
+    sources = {number: source for number, (source, _) in hidden.items()}
+    mended = {}
+    for number, beam in (await search(question, call, question.work, sources)).items():
+        revealed = [
+            hypothesis._replace(text=text)
+            for hypothesis in beam
+            if (text := reveal(hypothesis.text, hidden[number][1]))
+        ]
+        if usable := _usable(question, passage.sentence(number), revealed):
+            mended[number] = usable[0].text
+    return mended
+
+
+def _usable(
+    question: q.Question[Any], sentence: Sentence, beam: Sequence[Hypothesis]
+) -> list[Hypothesis]:
+    """Those that pass the guards, and of them the ones that lose the fewest terms and numbers."""
+    job, memory = question.job, question.passage.memory
+    flaws = {
+        hypothesis: sum(
+            f.kind != LENGTH for f in check(sentence, hypothesis.text, memory, job.norms)
+        )
+        for hypothesis in beam
+        if not find_fault(sentence.text, hypothesis.text, job)
+    }
+    return [hypothesis for hypothesis, count in flaws.items() if count == min(flaws.values())]

@@ -1,0 +1,85 @@
+"""The judge: scores a sentence's candidates blind, picks the best, and says what happens next."""
+
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+from msgspec.structs import replace
+
+from subtroupe.actors.asking import ask_for_each, only_item
+from subtroupe.actors.guards import tidy
+from subtroupe.actors.questions import JudgeAnswer, JudgeQuestion, Mark, Model, Option
+from subtroupe.events.assignments import Judge as Judging
+from subtroupe.events.digest import digest
+from subtroupe.events.stored import Judged
+from subtroupe.events.values import Candidate, Preset, Rejection, Verdict, Work
+
+JUDGE = "judge"
+
+
+class Judge:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    async def handle(self, request: Judging) -> Judged:
+        work, preset = request.work, request.job.preset
+        rivals = {n: [c for c in request.candidates if c.sentence == n] for n in work.sentences}
+        options = {number: _blind(candidates, work) for number, candidates in rivals.items()}
+        to_score = tuple(n for n in work.sentences if options[n] and preset.judge_sentences)
+        harvest = await ask_for_each(
+            self._model,
+            JudgeQuestion(request.job, replace(work, sentences=to_score), request.passage, options),
+            lambda answer, number: _read_marks(answer, number, options[number]),
+            group_size=preset.judge_sentences,
+        )
+        verdicts = tuple(
+            _verdict(number, _scored(candidates, harvest.items.get(number, {})), work, preset)
+            for number, candidates in rivals.items()
+        )
+        causes = (*request.causes, *harvest.calls)
+        return Judged(work, verdicts, tuple(harvest.rejections), causes=causes)
+
+
+def _blind(candidates: Sequence[Candidate], work: Work) -> tuple[Option, ...]:
+    """Each text that has no score yet, once, in an order that says nothing of its author."""
+    scored = {candidate.text for candidate in candidates if candidate.score is not None}
+    findings = {c.text: c.findings for c in candidates if c.text not in scored}
+    shuffled = sorted(findings, key=lambda text: digest(work.name, text))
+    return tuple(
+        Option(label, text, findings[text])
+        for label, text in zip(ascii_uppercase, shuffled, strict=False)
+    )
+
+
+def _read_marks(
+    answer: JudgeAnswer, number: int, options: Sequence[Option]
+) -> dict[str, Mark] | Rejection:
+    line = only_item(answer.lines, number)
+    if isinstance(line, Rejection):
+        return line
+    marks = {mark.option.strip().upper(): mark for mark in line.marks if 0 <= mark.score <= 10}
+    if not all(option.label in marks for option in options):
+        return Rejection(number, "the reply did not give every candidate a score from 0 to 10")
+    return {option.text: marks[option.label] for option in options}
+
+
+def _scored(candidates: Sequence[Candidate], marks: dict[str, Mark]) -> list[Candidate]:
+    known = {c.text: (c.score, c.critique) for c in candidates if c.score is not None}
+    known |= {text: (mark.score, tidy(mark.critique)) for text, mark in marks.items()}
+    return [
+        replace(c, score=known[c.text][0], critique=known[c.text][1]) if c.text in known else c
+        for c in candidates
+    ]
+
+
+def _verdict(number: int, candidates: list[Candidate], work: Work, preset: Preset) -> Verdict:
+    ranked = tuple(
+        sorted(candidates, key=lambda c: (c.score is None, -(c.score or 0), len(c.findings)))
+    )
+    if not ranked:
+        return Verdict(number, ranked, "give up")
+    best = ranked[0]
+    if best.score is not None and best.score < preset.rescue_below and work.attempt == 1:
+        return Verdict(number, ranked, "rescue")
+    if best.findings or (best.score is not None and best.score < preset.refine_below):
+        return Verdict(number, ranked, "refine")
+    return Verdict(number, ranked, "accept")

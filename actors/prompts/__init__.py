@@ -1,0 +1,1 @@
+"""The roles' prompts, as Markdown. Every role is given house.md first."""

@@ -1,0 +1,70 @@
+"""The router: which translators draft a sentence. It decides in code, from the brief's notes."""
+
+import re
+
+from subtroupe.actors.translator import COLLOQUIAL, EXPRESSIVE, FAITHFUL, LENGTH_AWARE, NATURAL
+from subtroupe.events.assignments import ChooseRoutes, Job, Passage
+from subtroupe.events.stored import Routed
+from subtroupe.events.values import Route
+from subtroupe.subtitles.inline_tags import untagged
+from subtroupe.subtitles.languages import base_language
+from subtroupe.subtitles.norms import norms_for
+from subtroupe.subtitles.script import Sentence
+
+DEFAULT_ROUTES: dict[str, tuple[str, ...]] = {
+    "colloquial": (FAITHFUL, NATURAL, COLLOQUIAL),
+    "expressive": (FAITHFUL, NATURAL, EXPRESSIVE),
+    "long": (FAITHFUL, NATURAL, LENGTH_AWARE),
+    "short": (FAITHFUL, NATURAL),
+    "default": (FAITHFUL, NATURAL),
+}
+_LONG_WORDS = 15
+_SHORT_WORDS = 3
+_CHARS_IN_A_WORD = 2  # Where a script has no spaces.
+# A net under the brief for the commonest source language, and all that the offline engine has.
+_ENGLISH_SLANG = re.compile(
+    r"\b(?:ain't|ass(?:es|hole)?|bastard|bitch\w*|bloody|bro|bullshit|crap\w*|damn\w*|dick|dude"
+    r"|dunno|freak(?:ed|ing|y)|fuck\w*|gimme|gonna|gotta|jerk|kinda|nah|nope|piss\w*|shit\w*"
+    r"|sorta|wanna|y'all|yep)\b",
+    re.IGNORECASE,
+)
+
+
+class Router:
+    async def handle(self, request: ChooseRoutes) -> Routed:
+        job, routes = request.job, []
+        for number in request.work.sentences:
+            kind, reason = _classify(request.passage.sentence(number), request.passage, job)
+            only = job.preset.only_translator
+            routes.append(Route(number, kind, reason, (only,) if only else job.policy.routes[kind]))
+        return Routed(request.work, tuple(routes), causes=request.causes)
+
+
+def _classify(sentence: Sentence, passage: Passage, job: Job) -> tuple[str, str]:
+    """The first class that fits, and why."""
+    text = untagged(sentence.text)
+    noted = {pointer.kind for pointer in passage.pointers if pointer.id == sentence.id}
+    scene = next((s for s in reversed(passage.scenes) if s.first <= sentence.id), None)
+    source = norms_for(job.source_language)
+    words = len(text.split()) if source.spaced else len(text) // _CHARS_IN_A_WORD
+    is_short = words <= _SHORT_WORDS
+
+    if found := sorted(noted & {"slang", "profanity"}):
+        return "colloquial", f"the brief notes {found[0]}"
+    if base_language(job.source_language) == "en" and (slang := _ENGLISH_SLANG.search(text)):
+        return "colloquial", f'it says "{slang[0]}"'
+    if found := sorted(noted & {"idiom", "wordplay"}):
+        return "expressive", f"the brief notes {found[0]}"
+    if scene and scene.tone in ("comic", "emotional") and not is_short:
+        return "expressive", f"the scene is {scene.tone}"
+    if re.search("[!！]", text) and not is_short:
+        return "expressive", "it is an exclamation"
+    if words > _LONG_WORDS:
+        return "long", f"it has {words} words"
+    # Time is tight where the source already takes nearly all of it at the source's own speed.
+    pace = source.width(text) / source.chars_per_second
+    if not is_short and pace > 0.75 * sentence.seconds:
+        return "long", f"time is tight: {sentence.max_chars} characters in {sentence.seconds:g} s"
+    if is_short:
+        return "short", f"it has {words} word{'s' * (words != 1)}"
+    return "default", "nothing calls for a specialist"

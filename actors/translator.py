@@ -1,0 +1,52 @@
+"""A translator. The five differ in their prompts, and in what they pick from a beam search."""
+
+from subtroupe.actors.asking import ask_for_each
+from subtroupe.actors.checks import check
+from subtroupe.actors.guards import read_line, tidy
+from subtroupe.actors.questions import DraftQuestion, Model
+from subtroupe.events.assignments import Draft
+from subtroupe.events.stored import Drafted
+from subtroupe.events.values import Candidate, Evidence, Term
+from subtroupe.subtitles.terms import mentions
+
+FAITHFUL, NATURAL, EXPRESSIVE = "faithful", "natural", "expressive"
+LENGTH_AWARE, COLLOQUIAL = "length-aware", "colloquial"
+TRANSLATORS = (FAITHFUL, NATURAL, EXPRESSIVE, LENGTH_AWARE, COLLOQUIAL)
+
+
+class Translator:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    async def handle(self, draft: Draft) -> Drafted:
+        job, work, passage = draft.job, draft.work, draft.passage
+        harvest = await ask_for_each(
+            self._model,
+            DraftQuestion(job, work, passage, draft.to_beat),
+            lambda answer, number: read_line(answer.lines, number, passage, job),
+        )
+        candidates = [
+            Candidate(
+                sentence=number,
+                translator=work.role,
+                attempt=work.attempt,
+                text=text,
+                findings=check(passage.sentence(number), text, passage.memory, job.norms),
+            )
+            for number, text in sorted(harvest.items.items())
+        ]
+        terms = [
+            Term(source, tidy(term.target), "", Evidence(work.episode, sentence.cues[0], work.role))
+            for answer in harvest.answers
+            for term in answer.new_terms
+            if (source := tidy(term.source))
+            for sentence in map(passage.sentence, work.sentences)
+            if mentions(sentence.text, source)
+        ]
+        return Drafted(
+            work,
+            tuple(candidates),
+            tuple(terms),
+            tuple(harvest.rejections),
+            causes=(*draft.causes, *harvest.calls),
+        )

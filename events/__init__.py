@@ -1,0 +1,1 @@
+"""The typed events, and the append-only DuckDB log that holds them."""

@@ -1,0 +1,51 @@
+"""Typed events out of a log."""
+
+from collections.abc import Iterable, Sequence
+from typing import Generic, NamedTuple, TypeVar, cast, get_args
+
+import msgspec
+
+from subtroupe.errors import SubtroupeError
+from subtroupe.events.log import LIST_PARAMETER, Log, as_list
+from subtroupe.events.records import TEXT_REFERENCE, to_event
+from subtroupe.events.stored import Event, StoredEvent, tag_of
+
+E = TypeVar("E", bound=Event, covariant=True)
+
+
+class Entry(NamedTuple, Generic[E]):
+    seq: int
+    id: str
+    take: str
+    event: E
+
+
+def read_events(log: Log, *kinds: type[E], **columns: str | Sequence[str]) -> list[Entry[E]]:
+    """The events of these kinds whose columns have these values, in log order."""
+    columns["type"] = [tag_of(kind) for kind in get_args(StoredEvent) if issubclass(kind, kinds)]
+    conditions = [
+        f"{name} = ?" if isinstance(value, str) else f"{name} IN {LIST_PARAMETER}"
+        for name, value in columns.items()
+    ]
+    rows = log.query(
+        "SELECT seq, id, take, type, version, body FROM events "
+        f"WHERE {' AND '.join(conditions)} ORDER BY seq",
+        [value if isinstance(value, str) else as_list(value) for value in columns.values()],
+    ).rows
+    texts = read_texts(log, (body for *_, body in rows))
+    entries = []
+    for seq, event_id, take, tag, version, body in rows:
+        try:
+            entries.append(Entry(seq, event_id, take, cast(E, to_event(tag, version, body, texts))))
+        except (KeyError, msgspec.DecodeError):
+            raise SubtroupeError(f"event {seq} is damaged; see `subtroupe log verify`") from None
+    return entries
+
+
+def read_texts(log: Log, bodies: Iterable[str]) -> dict[str, str]:
+    """The long texts that these bodies refer to, by hash."""
+    names = sorted({name for body in bodies for name in TEXT_REFERENCE.findall(body)})
+    if not names:
+        return {}
+    sql = f"SELECT hash, text FROM texts WHERE hash IN {LIST_PARAMETER}"
+    return dict(log.query(sql, [as_list(names)]).rows)

@@ -1,0 +1,1 @@
+"""The model simulator and the benchmarks. Not installed with the package."""

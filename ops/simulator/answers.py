@@ -1,0 +1,153 @@
+"""What the simulated model says. A reply depends on its request alone."""
+
+import itertools
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from ops.simulator.pseudo import chance, filler, names_in, translate, word_lists
+from ops.simulator.request import Refused, Request
+
+RESCUE_SHARE = 0.15
+REFINE_SHARE = 0.35
+REVISED_SHARE = 0.03
+TOOL_SHARE = 0.10
+CRITIQUE_TOKENS = 15
+NAME_TOKENS = 25
+_NOTE_TOKENS = 15
+
+Json = dict[str, Any]
+
+
+def tool_to_call(request: Request) -> Json | None:
+    uses_one = request.tools and not request.has_tool_results and chance(request.user) < TOOL_SHARE
+    return (
+        request.tools[int(chance(request.user, "tool") * len(request.tools))] if uses_one else None
+    )
+
+
+def answer(request: Request) -> str:
+    if "Original>" in request.user and not request.schema:
+        return _answer_peer(request)
+    try:
+        asked = json.loads(request.user)
+        lines = [line for line in asked["dialogue"] if "id" in line]
+    except (ValueError, KeyError, TypeError):
+        return (
+            json.dumps(example_of(request.schema)) if request.schema else filler(20, request.user)
+        )
+    reply = _answerer(request, lines)(_Asked(request, asked), lines)
+    return json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+
+
+def example_of(schema: Json) -> object:
+    if "enum" in schema:
+        return schema["enum"][0]
+    if schema.get("type") == "object":
+        return {name: example_of(part) for name, part in schema.get("properties", {}).items()}
+    return {"array": [], "string": "word", "boolean": False}.get(schema.get("type", ""), 1)
+
+
+class _Asked:
+    def __init__(self, request: Request, fields: Json) -> None:
+        self.fields = fields
+        self.role = request.system
+        self.language = _known(fields["into"].rpartition("[")[2].rstrip("]").partition("-")[0])
+        self.glossary = {term["source"]: term["target"] for term in fields.get("terms", [])}
+
+    def translate(self, line: Json) -> str:
+        voice = str(chance(self.role, line.get("best_so_far"), line.get("translation")))
+        return translate(line["text"], self.language, voice, self.glossary)
+
+
+def _answerer(request: Request, lines: list[Json]) -> Callable[[_Asked, list[Json]], Json]:
+    """Told by the reply's form, which a server without schemas reads from the prompt."""
+    form = json.dumps(request.schema) if request.schema else request.system
+    for key, answerer in (("pointers", _brief), ("marks", _judge), ("changes", _revise)):
+        if f'"{key}"' in form or f"`{key}`" in form:
+            return answerer
+    return _draft if "new_terms" in form else _refine
+
+
+def _brief(asked: _Asked, lines: list[Json]) -> Json:
+    text = " ".join(line["text"] for line in lines)
+    mentions = Counter(re.findall(r"\w+", text))
+    names = [
+        n for n in dict.fromkeys(names_in(text)) if mentions[n] > 1 and n not in asked.glossary
+    ]
+    terms = []
+    for name in names:
+        term = {"source": name, "target": name, "note": ""}
+        terms.append(term | {"note": filler(NAME_TOKENS - len(json.dumps(term)) // 4, name)})
+    entries = asked.fields["dialogue"]
+    after_pause = {
+        now["id"] for was, now in itertools.pairwise(entries) if "pause" in was and "id" in now
+    }
+    return {
+        "profile": "" if "profile" in asked.fields else filler(_NOTE_TOKENS, "profile"),
+        "summary": filler(2 * _NOTE_TOKENS, text),
+        "characters": [],
+        "terms": terms,
+        "addresses": [],
+        "scenes": [
+            {"first": first, "tone": "neutral", "note": filler(_NOTE_TOKENS, first)}
+            for first in sorted(after_pause | {lines[0]["id"]})
+        ],
+        "pointers": [],
+    }
+
+
+def _refine(asked: _Asked, lines: list[Json]) -> Json:
+    return {"lines": [{"id": line["id"], "text": asked.translate(line)} for line in lines]}
+
+
+def _draft(asked: _Asked, lines: list[Json]) -> Json:
+    return _refine(asked, lines) | {"new_terms": []}
+
+
+def _judge(asked: _Asked, lines: list[Json]) -> Json:
+    judged = []
+    for line in lines:
+        luck = chance(line["text"], "score")
+        best = 7.0 if luck < RESCUE_SHARE else 8.2 if luck < RESCUE_SHARE + REFINE_SHARE else 9.0
+        ranked = sorted(line["options"], key=lambda option: chance(option["text"]))
+        marks = [
+            {
+                "option": option["option"],
+                "critique": filler(CRITIQUE_TOKENS, option["text"]),
+                "score": best - 0.5 * ranked.index(option),
+            }
+            for option in line["options"]
+        ]
+        judged.append({"id": line["id"], "marks": marks})
+    return {"lines": judged}
+
+
+def _revise(asked: _Asked, lines: list[Json]) -> Json:
+    changed = [line for line in lines if chance(line["text"], "revise") < REVISED_SHARE]
+    return {
+        "changes": [
+            {"id": line["id"], "text": asked.translate(line), "note": filler(10, line["text"])}
+            for line in changed
+        ]
+    }
+
+
+def _answer_peer(request: Request) -> str:
+    """PySubtrans sends numbered blocks, and expects them back filled in."""
+    language = _known("de") if "German" in request.system + request.user else _known("en")
+    blocks = re.findall(r"#(\d+)\nOriginal>\n(.*?)\nTranslation>", request.user, re.DOTALL)
+    filled = [
+        f"#{number}\nOriginal>\n{text}\nTranslation>\n{translate(text, language, 'peer', {})}"
+        for number, text in blocks
+    ]
+    summary, scene = filler(2 * _NOTE_TOKENS, request.user), filler(_NOTE_TOKENS, request.user)
+    return "\n\n".join([*filled, f"<summary>{summary}</summary>\n<scene>{scene}</scene>"])
+
+
+def _known(language: str) -> str:
+    if language not in word_lists():
+        raise Refused(400, f"the simulator has no words of the language {language!r}")
+    return language

@@ -1,0 +1,169 @@
+"""Anthropic's Messages API: what it refuses, and how it spells a reply."""
+
+import json
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any
+
+from ops.simulator.request import Refused, Reply, Request, tokens_in
+from ops.simulator.schemas import check_schema
+
+Json = dict[str, Any]
+
+MODELS = ("claude-sonnet-5-6", "claude-opus-5-6", "claude-haiku-5-5")
+_FIELDS = {
+    "model", "max_tokens", "messages", "system", "output_config", "stream", "tools", "tool_choice",
+    "thinking", "metadata", "stop_sequences", "service_tier",
+}  # fmt: skip
+_ERROR_TYPES = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    404: "not_found_error",
+    429: "rate_limit_error",
+    529: "overloaded_error",
+}
+_MAX_BREAKPOINTS = 4
+_LEAST_CACHED_TOKENS = 512
+
+
+def read(body: Json) -> Request:
+    _check(body)
+    output = body.get("output_config", {})
+    schema = output.get("format", {}).get("schema", {})
+    if schema:
+        check_schema(schema, all_required=False)
+    system = _blocks(body.get("system", []))
+    turns = [_blocks(message["content"]) for message in body["messages"]]
+    blocks = [*body.get("tools", []), *system, *(block for turn in turns for block in turn)]
+    if sum("cache_control" in block for block in blocks) > _MAX_BREAKPOINTS:
+        raise Refused(400, f"at most {_MAX_BREAKPOINTS} blocks may have cache_control")
+
+    # The schema is part of the prompt, so changing it voids the cache.
+    prefix = sha256(json.dumps([body["model"], schema]).encode())
+    tokens, prefixes = tokens_in(json.dumps(schema, separators=(",", ":"))) if schema else 0, []
+    for block in blocks:
+        text = block.get("text") or json.dumps(
+            {k: v for k, v in block.items() if k != "cache_control"}
+        )
+        prefix.update(text.encode())
+        tokens += tokens_in(text)
+        if "cache_control" in block and tokens >= _LEAST_CACHED_TOKENS:
+            prefixes.append((prefix.hexdigest(), tokens))
+    return Request(
+        model=body["model"],
+        system=_text(system),
+        user=_text(turns[0]),
+        schema=schema,
+        max_tokens=body["max_tokens"],
+        input_tokens=tokens,
+        streamed=bool(body.get("stream")),
+        tools=[
+            {"name": t["name"], "schema": t.get("input_schema", {})} for t in body.get("tools", [])
+        ],
+        has_tool_results=any(block.get("type") == "tool_result" for block in blocks),
+        cache_prefixes=prefixes,
+    )
+
+
+def _check(body: Json) -> None:
+    if unknown := sorted(body.keys() - _FIELDS):
+        raise Refused(400, f"{unknown[0]}: not a parameter of this model")
+    if body["model"] not in MODELS:
+        raise Refused(404, f"model: {body['model']}")
+    if body["max_tokens"] < 1:
+        raise Refused(400, "max_tokens: must be at least 1")
+    if body["messages"][-1]["role"] != "user":
+        raise Refused(400, "this model does not support prefill: end with a user message")
+    if body.get("thinking", {}).get("type", "adaptive") != "adaptive":
+        raise Refused(400, "thinking is always on, and is set by output_config.effort")
+    if body.get("tool_choice", {}).get("type") in ("any", "tool"):
+        raise Refused(400, "a forced tool_choice is not supported")
+    if body.get("output_config", {}).get("effort") not in (
+        None,
+        "low",
+        "medium",
+        "high",
+        "xhigh",
+        "max",
+    ):
+        raise Refused(400, "output_config.effort: no such level")
+
+
+def _blocks(content: str | list[Json]) -> list[Json]:
+    blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    if any(block.get("text") == "" for block in blocks):
+        raise Refused(400, "text blocks must not be empty")
+    return blocks
+
+
+def _text(blocks: list[Json]) -> str:
+    return "\n\n".join(block["text"] for block in blocks if "text" in block)
+
+
+def error(refused: Refused) -> Json:
+    kind = _ERROR_TYPES.get(refused.status, "api_error")
+    return {"type": "error", "error": {"type": kind, "message": str(refused)}}
+
+
+def whole(request: Request, reply: Reply) -> Json:
+    content: list[Json] = [{"type": "thinking", "thinking": "", "signature": "c2ln"}] * bool(
+        reply.thinking_tokens
+    )
+    if reply.tool:
+        content.append(
+            {
+                "type": "tool_use",
+                "id": "toolu_1",
+                "name": reply.tool,
+                "input": json.loads(reply.text),
+            }
+        )
+    elif reply.text:
+        content.append({"type": "text", "text": reply.text})
+    return {
+        "id": "msg_" + sha256(request.user.encode()).hexdigest()[:24],
+        "type": "message",
+        "role": "assistant",
+        "model": request.model,
+        "content": content,
+        "stop_reason": reply.stop,
+        "stop_sequence": None,
+        "usage": {
+            "input_tokens": request.input_tokens
+            - reply.cache_read_tokens
+            - reply.cache_write_tokens,
+            "cache_read_input_tokens": reply.cache_read_tokens,
+            "cache_creation_input_tokens": reply.cache_write_tokens,
+            "output_tokens": reply.output_tokens,
+        },
+    }
+
+
+def stream(request: Request, reply: Reply, pieces: list[str]) -> Iterator[str]:
+    message = whole(request, reply)
+    usage = message["usage"]
+    opened: Json = message | {
+        "content": [],
+        "stop_reason": None,
+        "usage": usage | {"output_tokens": 1},
+    }
+    yield _event("message_start", message=opened)
+    for index, block in enumerate(message["content"]):
+        emptied = {"text": {"text": ""}, "tool_use": {"input": {}}}.get(block["type"], {})
+        yield _event("content_block_start", index=index, content_block=block | emptied)
+        for piece in pieces if emptied else ():
+            delta = (
+                {"type": "input_json_delta", "partial_json": piece}
+                if reply.tool
+                else {"type": "text_delta", "text": piece}
+            )
+            yield _event("content_block_delta", index=index, delta=delta)
+        yield _event("content_block_stop", index=index)
+    yield _event(
+        "message_delta", delta={"stop_reason": reply.stop, "stop_sequence": None}, usage=usage
+    )
+    yield _event("message_stop")
+
+
+def _event(kind: str, **fields: object) -> str:
+    return f"event: {kind}\ndata: {json.dumps({'type': kind} | fields)}\n\n"

@@ -1,0 +1,43 @@
+"""A request and a reply as the simulator sees them, whichever API carried them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+def tokens_in(text: str) -> int:
+    return -(-len(text.encode()) // 4)
+
+
+class Refused(Exception):
+    def __init__(self, status: int, message: str, retry_after_s: float | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_after_s = retry_after_s
+
+
+@dataclass
+class Request:
+    model: str
+    system: str
+    user: str
+    schema: dict[str, Any]
+    max_tokens: int | None
+    input_tokens: int
+    streamed: bool
+    tools: list[dict[str, Any]] = field(default_factory=list)  # Each has a name and a schema.
+    has_tool_results: bool = False
+    cache_prefixes: list[tuple[str, int]] = field(default_factory=list)  # Key and tokens.
+
+
+@dataclass
+class Reply:
+    text: str
+    stop: str = "end_turn"  # In Anthropic's words.
+    tool: str = ""  # If it calls one, `text` is the arguments.
+    thinking_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+    @property
+    def output_tokens(self) -> int:
+        return tokens_in(self.text) + self.thinking_tokens

@@ -1,0 +1,125 @@
+"""Why one sentence came out as it did."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+import msgspec
+
+from subtroupe.events.stored import (
+    Briefed,
+    Decision,
+    Drafted,
+    Edited,
+    EpisodeFinished,
+    EpisodeStarted,
+    Event,
+    Judged,
+    ModelCalled,
+    Recalled,
+    Routed,
+    Segmented,
+)
+from subtroupe.events.values import Candidate, Memory, Pointer, Route, Scene
+from subtroupe.projections.memory import terms_in
+from subtroupe.subtitles.script import Sentence
+
+E = TypeVar("E", bound=Event)
+
+
+class Edit(msgspec.Struct):
+    role: str
+    before: str
+    after: str
+    note: str
+
+
+class Setback(msgspec.Struct):
+    """A reply that was missing, or that the checks turned down."""
+
+    role: str
+    reason: str
+    text: str
+
+
+class SentenceExplanation(msgspec.Struct):
+    sentence: Sentence
+    final: str | None
+    edition: int
+    model: str
+    preset: str
+    prompt_version: str
+    code_version: str
+    route: Route | None = None
+    scene: Scene | None = None
+    pointers: list[Pointer] = []
+    memory: Memory = Memory()
+    candidates: list[Candidate] = []  # The chosen one first.
+    edits: list[Edit] = []
+    setbacks: list[Setback] = []
+    usd: float = 0.0  # Its share of the calls that it was part of.
+    decisions: list[Decision] = []
+    calls: list[ModelCalled] = []
+
+
+def only(take: Sequence[Event], kind: type[E]) -> E:
+    return next(event for event in take if isinstance(event, kind))
+
+
+def decisions_on(sentence_id: int, take: Sequence[Event]) -> list[Decision]:
+    return [
+        event
+        for event in take
+        if isinstance(event, Decision) and sentence_id in event.work.sentences
+    ]
+
+
+def explain(
+    sentence_id: int, take: Sequence[Event], calls: Mapping[str, ModelCalled]
+) -> SentenceExplanation:
+    """`take` is a finished take's events in log order; `calls` has those that they cite."""
+    started, finished = only(take, EpisodeStarted), only(take, EpisodeFinished)
+    sentence = only(take, Segmented).sentences[sentence_id - 1]
+    told = SentenceExplanation(
+        sentence=sentence,
+        final=None,
+        edition=started.edition,
+        model=started.model,
+        preset=started.preset.name,
+        prompt_version=started.policy.version,
+        code_version=started.code_version,
+        decisions=decisions_on(sentence_id, take),
+    )
+    for decision in told.decisions:
+        _add(told, decision)
+    # Terms that other passages brought in are locked by the time the reviser reads the sentence.
+    terms = terms_in(sentence.text, finished.memory.terms)
+    told.memory = msgspec.structs.replace(told.memory, terms=terms)
+    cited = dict.fromkeys(cause for decision in told.decisions for cause in decision.causes)
+    told.calls = [calls[c] for c in cited if c in calls and sentence_id in calls[c].work.sentences]
+    told.usd = sum(call.usd / len(call.work.sentences) for call in told.calls)
+    return told
+
+
+def _add(told: SentenceExplanation, decision: Decision) -> None:
+    number, role = told.sentence.id, decision.work.role
+    if isinstance(decision, Briefed):
+        told.scene = next((s for s in reversed(decision.scenes) if s.first <= number), None)
+        told.pointers += [pointer for pointer in decision.pointers if pointer.id == number]
+        told.setbacks += [Setback(role, decision.failure, "")] if decision.failure else []
+    elif isinstance(decision, Recalled):
+        told.memory = decision.memory
+    elif isinstance(decision, Routed):
+        told.route = next(route for route in decision.routes if route.sentence == number)
+    elif isinstance(decision, Judged):
+        told.candidates = next(
+            list(v.candidates) for v in decision.verdicts if v.sentence == number
+        )
+        told.final = told.candidates[0].text if told.candidates else None
+    elif isinstance(decision, Edited):
+        for change in decision.changes:
+            if change.sentence == number:
+                told.edits.append(Edit(role, change.before, change.after, change.note))
+                told.final = change.after
+    if isinstance(decision, Drafted | Judged | Edited):
+        rejections = (r for r in decision.rejections if r.sentence == number)
+        told.setbacks += [Setback(role, r.reason, r.text) for r in rejections]

@@ -1,0 +1,1 @@
+"""Workflows, the hosts that run the roles, settings and the command line."""

@@ -1,0 +1,128 @@
+"""Which model a series is translated with, and whether it is ready."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from subtroupe.actors.gateway.connection import (
+    ANTHROPIC,
+    DEFAULT_CLAUDE,
+    DEFAULT_OFFLINE,
+    FREE,
+    OFFLINE,
+    OPENAI,
+    PROVIDERS,
+    Connection,
+    Price,
+    is_loopback,
+    listed_prices,
+)
+from subtroupe.actors.gateway.offline.download import model_folder
+from subtroupe.actors.gateway.offline.families import Family, t5_direction, unsupported_pair
+from subtroupe.actors.gateway.offline.pieces import tokenizer_file
+from subtroupe.errors import BadInput
+from subtroupe.events.stored import RunStarted
+from subtroupe.runners.settings import Settings, checked_url
+
+_SHORTHANDS = {ANTHROPIC: DEFAULT_CLAUDE, OFFLINE: DEFAULT_OFFLINE}
+
+
+def choose_connection(
+    settings: Settings, last_run: RunStarted | None, imported: bool
+) -> Connection:
+    """A series keeps its model until another is named. It never drops to a weaker one."""
+    has_key = os.environ.get(PROVIDERS[ANTHROPIC].key_variable, "").strip()
+    default = last_run.model if last_run else DEFAULT_CLAUDE if has_key else DEFAULT_OFFLINE
+    model = _full_name(settings.model) if settings.model else default
+    provider = model.partition(":")[0]
+    concurrency = settings.concurrency or PROVIDERS[provider].concurrency
+    if provider == OFFLINE:
+        if settings.base_url and not settings.model:
+            raise BadInput(
+                "--base-url needs a model: --model openai:NAME, ollama:NAME or anthropic"
+            )
+        return Connection(model, "", FREE, concurrency, timeout_s=24 * 3600)
+    same_provider = last_run and last_run.model.startswith(f"{provider}:")
+    url = _base_url(
+        settings, provider, last_run.base_url if last_run and same_provider else None, imported
+    )
+    return Connection(
+        model,
+        url,
+        _price(settings, model, url),
+        concurrency,
+        settings.timeout,
+        settings.patience,
+        settings.context_tokens,
+    )
+
+
+def require_pairs(connection: Connection, pairs: Iterable[tuple[str, str]]) -> None:
+    """What can be known without a download."""
+    for source, target in pairs:
+        if connection.model == DEFAULT_OFFLINE and not t5_direction(source, target):
+            raise unsupported_pair("without a key, the offline model", source, target)
+
+
+def made_ready(connection: Connection, pairs: Iterable[tuple[str, str]], cache: Path) -> Connection:
+    """Downloads the model or tries the key, so that neither can fail once Ray has started."""
+    if connection.provider == OFFLINE:
+        folder = model_folder(connection.name, cache / "models")
+        tokenizer_file(folder, "source")
+        family = Family(folder)
+        for source, target in pairs:
+            if not family.direction(source, target):
+                raise unsupported_pair(connection.name, source, target)
+        return replace(connection, folder=str(folder))
+
+    from subtroupe.actors.gateway.chat.preflight import check_server
+
+    provider = PROVIDERS[connection.provider]
+    is_openai = connection.provider == OPENAI and connection.base_url == provider.default_url
+    if (connection.provider == ANTHROPIC or is_openai) and not connection.key():
+        raise BadInput(
+            f"{connection.model} needs {provider.key_variable}: set it, or name another --model"
+        )
+    check_server(connection)
+    return connection
+
+
+def _full_name(model: str) -> str:
+    provider, _, name = _SHORTHANDS.get(model, model).partition(":")
+    if provider not in PROVIDERS or not name:
+        raise BadInput(
+            f"unknown model {model!r}: "
+            "use anthropic[:NAME], openai:NAME, ollama:NAME or offline[:NAME]"
+        )
+    folder = Path(name).expanduser()
+    if provider == OFFLINE and (folder.is_dir() or name.startswith((".", "/", "~"))):
+        name = str(folder.resolve())
+    return f"{provider}:{name}"
+
+
+def _base_url(settings: Settings, provider: str, remembered: str | None, imported: bool) -> str:
+    default, variable = PROVIDERS[provider].default_url, PROVIDERS[provider].url_variable
+    try:
+        if stated := settings.base_url or os.environ.get(variable):
+            return checked_url(stated)
+    except ValueError as error:
+        raise BadInput(f"{variable}: {error}") from None
+    if imported and remembered not in (None, default):
+        # Somebody else's log must not be able to say where the key is sent.
+        raise BadInput(f"this imported series used {remembered}; name its server with --base-url")
+    return remembered or default
+
+
+def _price(settings: Settings, model: str, url: str) -> Price:
+    if stated := settings.price or settings.prices.get(model):
+        return Price(**stated.model_dump())
+    if model in listed_prices():
+        return listed_prices()[model]
+    if is_loopback(url) or settings.token_cap:
+        return FREE
+    raise BadInput(
+        f"{model} has no known price, so --budget cannot limit it: give --price IN,OUT "
+        "(USD per million tokens; 0,0 if it is free) or --token-cap N"
+    )

@@ -1,0 +1,66 @@
+"""The `subtroupe` command, and how an error becomes one line and an exit code."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from subtroupe.errors import SubtroupeError
+from subtroupe.runners.cli import explain_commands, log_commands, translate_command
+from subtroupe.runners.cli.terminal import printable
+
+_EXIT_INTERRUPTED = 130
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(translate_command.translate)
+app.command()(explain_commands.why)
+app.command()(explain_commands.replay)
+app.add_typer(log_commands.log, name="log")
+app.command()(log_commands.forget)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from subtroupe.runners.code_version import code_version
+
+        print(code_version())
+        raise typer.Exit
+
+
+@app.callback()
+def _subtroupe(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Translates the subtitles of whole series with a troupe of model-backed roles."""
+
+
+def main() -> None:
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="subtroupe")
+    except KeyboardInterrupt:
+        sys.exit(_EXIT_INTERRUPTED)
+    except SubtroupeError as error:
+        _fail(str(error), error.exit_code)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except Exception as error:
+        if os.environ.get("SUBTROUPE_DEBUG"):
+            raise
+        _fail(f"unexpected {type(error).__name__}: {error} (SUBTROUPE_DEBUG=1 shows where)", 1)
+
+
+def _fail(message: str, exit_code: int) -> None:
+    print(f"subtroupe: {printable(message)}", file=sys.stderr)
+    sys.exit(exit_code)

@@ -1,0 +1,154 @@
+"""How a run looks: progress on standard error, and the summary on standard output."""
+
+import shlex
+import sys
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import structlog
+from rich.console import Console
+from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
+
+from subtroupe.actors.gateway.connection import OFFLINE
+from subtroupe.events.values import ranges
+from subtroupe.projections.spend import Spend
+from subtroupe.runners.cli.terminal import count, printable
+from subtroupe.runners.presets import PAPER_DEPARTURES
+from subtroupe.runners.report import FileReport, Observer, Report, SeriesPlan
+
+_LITERAL = (
+    "The offline model is literal: it misses idioms, jokes and tone. For subtitles fit to air, "
+    "set ANTHROPIC_API_KEY and use --model anthropic, or name another chat model."
+)
+_LOGGED_STEPS = 4
+
+
+class RunDisplay(Observer):
+    """A progress bar on a terminal, and log lines anywhere else."""
+
+    def __init__(self, budget_usd: float) -> None:
+        self._budget_usd = budget_usd
+        self._console = Console(
+            stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True
+        )
+        self._log = structlog.wrap_logger(
+            structlog.PrintLogger(sys.stderr),
+            processors=[
+                structlog.processors.add_log_level,
+                structlog.processors.TimeStamper(fmt="iso"),
+                structlog.processors.LogfmtRenderer(key_order=["timestamp", "level", "event"]),
+            ],
+        )
+        self._bar = Progress(
+            SpinnerColumn(),
+            TextColumn("{task.description}", markup=False),
+            BarColumn(bar_width=24),
+            TimeElapsedColumn(),
+            TextColumn("{task.fields[stage]} {task.fields[spend]}", markup=False, style="dim"),
+            console=self._console,
+            transient=True,
+        )
+        self._row: TaskID | None = None
+        self._last_logged: tuple[str, int] | None = None
+        self._trouble = ""
+        self._said: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        if self._row is not None:
+            self._bar.stop()
+        if kind is KeyboardInterrupt:
+            self._say("Interrupted. The same command resumes.")
+
+    def waiting_for(self, series: str) -> None:
+        self._say(f"Waiting for another run on {series} to end.")
+
+    def planned(self, plan: SeriesPlan) -> None:
+        is_offline = plan.model.startswith(f"{OFFLINE}:")
+        cost = (
+            "no cost"
+            if is_offline
+            else f"about {_usage(plan.estimate)}; budget {self._budget_usd:g} USD"
+        )
+        self._say(
+            f"{plan.series}: {count(plan.episodes, 'file')} "
+            f"with {plan.model}, {plan.preset}: {cost}"
+        )
+        for note in [_LITERAL] * is_offline + [PAPER_DEPARTURES] * (plan.preset == "paper"):
+            if note not in self._said:
+                self._said.add(note)
+                self._say(note)
+
+    def starting(self) -> None:
+        if self._console.is_terminal:
+            self._bar.start()
+            self._row = self._bar.add_task("Starting the troupe", total=None, stage="", spend="")
+
+    def progressed(self, file: FileReport, share: float) -> None:
+        name, step = printable(Path(file.output).name), int(share * _LOGGED_STEPS)
+        stage = "briefing, drafting" if share == 0 else "revising" if share == 1 else f"{share:.0%}"
+        if self._row is not None:
+            # A little is kept back for the revision, and so that the spinner goes on turning.
+            self._bar.update(self._row, description=name, total=1.05, completed=share, stage=stage)
+        elif self._last_logged != (file.output, step):
+            self._last_logged = file.output, step
+            self._log.info("translating", file=name, done=f"{share:.0%}")
+
+    def spent(self, spend: Spend, trouble: str) -> None:
+        if self._row is not None:
+            so_far = f"· {spend.usd:.2f} USD" if spend.usd else ""
+            self._bar.update(
+                self._row, spend=f"· retrying: {printable(trouble)}" if trouble else so_far
+            )
+        elif trouble and trouble != self._trouble:
+            self._log.warning("retrying", reason=printable(trouble))
+        self._trouble = trouble
+
+    def finished(self, file: FileReport) -> None:
+        if not self._console.is_terminal:
+            self._log.info("written", file=printable(file.output), calls=file.spend.calls)
+
+    def _say(self, text: str) -> None:
+        self._console.print(printable(text))
+
+
+def print_summary(report: Report, *, dry_run: bool, problems_only: bool) -> None:
+    for file in report.files:
+        if file.status == "refused":
+            print(printable(f"subtroupe: {file.source}: {file.message}"), file=sys.stderr)
+        elif not problems_only:
+            print(printable(f"{file.status:<10} {file.output}{_details(file)}"))
+    done = [file for file in report.files if file.status == "translated"]
+    if not problems_only and dry_run:
+        print(f"Estimate: {_usage(sum((plan.estimate for plan in report.plans), Spend()))}")
+    elif not problems_only and (done or report.spend.calls):
+        spend = _usage(report.spend) if report.spend.input_tokens else "no cost"
+        print(f"Translated {count(len(done), 'file')} in {report.seconds:.0f} s: {spend}")
+        if done:
+            print(printable(f"Ask about any line: subtroupe why {shlex.quote(done[0].output)} 1"))
+    if report.stopped:
+        print(
+            printable(f"subtroupe: stopped: {report.stopped}. The same command resumes."),
+            file=sys.stderr,
+        )
+
+
+def _details(file: FileReport) -> str:
+    if file.message or not file.cues:
+        return f": {file.message}" if file.message else ""
+    details = [count(file.cues, "cue")]
+    if file.flagged:
+        details.append(f"{len(file.flagged)} flagged")
+    if file.untranslated:
+        details.append(f"left untranslated: {ranges(file.untranslated)}")
+    return f" ({', '.join(details)})"
+
+
+def _usage(spend: Spend) -> str:
+    tokens = f"{spend.input_tokens:,} tokens in, {spend.output_tokens:,} out"
+    return f"{spend.usd:.2f} USD ({count(spend.calls, 'call')}, {tokens})"

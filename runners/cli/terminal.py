@@ -1,0 +1,33 @@
+"""What the commands share: common options, and safe ways to print."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+StoreOption = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Where the logs are kept. [default: your data folder]"),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+ForceOption = Annotated[
+    bool,
+    typer.Option("--force", help="Overwrite a file that is not subtroupe's, or that was edited."),
+]
+
+
+def printable(text: str) -> str:
+    """A subtitle or a model must not be able to move the cursor or retitle the window."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+
+
+def print_json(value: object) -> None:
+    import msgspec
+
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value, enc_hook=str)) + b"\n")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,134 @@
+"""The episode workflow: the method, from sentences to a finished file.
+
+It names the work and joins the results, and the roles decide. The same replies always give the
+same decisions, whatever order they arrive in.
+"""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from subtroupe.actors.judge import JUDGE
+from subtroupe.actors.memory_keeper import MEMORY_KEEPER
+from subtroupe.actors.refiner import REFINER
+from subtroupe.actors.reviser import REVISER
+from subtroupe.actors.together import together
+from subtroupe.actors.troupe import ROUTER
+from subtroupe.events.assignments import (
+    Brief,
+    ChooseRoutes,
+    Draft,
+    Judge,
+    Passage,
+    Refine,
+    Remember,
+    Revise,
+)
+from subtroupe.events.stored import Decision, Drafted, EpisodeFinished, Judged, Recalled, Routed
+from subtroupe.events.values import Candidate, Memory
+from subtroupe.runners.fitting import finish
+from subtroupe.runners.take import Take
+from subtroupe.subtitles.scenes import passages, windows
+from subtroupe.subtitles.script import Sentence
+
+T = TypeVar("T")
+
+
+async def translate_episode(take: Take) -> EpisodeFinished:
+    preset = take.job.preset
+    await take.save()
+    await brief(take)
+    for wave in waves(open_parts(take, preset.passage_sentences), preset.in_order):
+        # All are cut before any is begun, so that none sees a neighbour that happened to finish.
+        cut = [take.passage(sentences) for sentences in wave]
+        by_passage = await together(translate_passage(take, passage) for passage in cut)
+        drafts = [drafted for some in by_passage for drafted in some if drafted.terms]
+        await remember(take, [Memory(terms=drafted.terms) for drafted in drafts], drafts)
+    for attempt, size in enumerate(preset.revision_windows, 1):
+        spans = windows(take.transcript.sentences, size, overlapping=preset.in_order)
+        for wave in waves(spans, preset.in_order):
+            cut = [take.passage(sentences) for sentences in wave]
+            await together(revise(take, window, attempt) for window in cut)
+    return await take.conclude(finish(take))
+
+
+async def brief(take: Take) -> None:
+    parts = open_parts(take, take.job.preset.brief_sentences)
+    whole = [replace(take.passage(part), memory=take.transcript.memory) for part in parts]
+    briefs = await together(take.assign(Brief, MEMORY_KEEPER, part) for part in whole)
+    await remember(take, [briefed.proposed for briefed in briefs], briefs)
+
+
+async def remember(take: Take, proposals: Sequence[Memory], causes: Sequence[Decision]) -> None:
+    if proposals:
+        so_far = take.passage(take.transcript.sentences)
+        episode = replace(so_far, memory=take.transcript.memory)
+        ids = sorted({number for cause in causes for number in cause.work.sentences})
+        await take.assign(Remember, MEMORY_KEEPER, episode, ids, causes, proposals=tuple(proposals))
+
+
+async def translate_passage(take: Take, passage: Passage) -> list[Drafted]:
+    ids = [s.id for s in passage.sentences if s.id not in passage.translations]
+    work = take.work(MEMORY_KEEPER, ids)
+    recalled = take.record(Recalled(work, passage.memory, causes=take.causes_of(ids)))
+    routed = await take.assign(ChooseRoutes, ROUTER, passage, ids, [recalled])
+
+    drafts, judged = await draft_and_judge(take, passage, routed, None)
+    verdicts = {verdict.sentence: verdict for verdict in judged.verdicts}
+    if any(verdict.then == "rescue" for verdict in judged.verdicts):
+        rescues, judged = await draft_and_judge(take, passage, routed, judged)
+        verdicts |= {verdict.sentence: verdict for verdict in judged.verdicts}
+        drafts += rescues
+
+    if best := {n: v.candidates[0] for n, v in verdicts.items() if v.then == "refine"}:
+        await take.assign(Refine, REFINER, passage, list(best), best=best)
+    await take.passage_done(len(ids))
+    return drafts
+
+
+async def draft_and_judge(
+    take: Take, passage: Passage, routed: Routed, first_round: Judged | None
+) -> tuple[list[Drafted], Judged]:
+    """Every routed sentence; or, after a first round, those that the judge sent back."""
+    weak = [v for v in first_round.verdicts if v.then == "rescue"] if first_round else []
+    to_beat = {verdict.sentence: verdict.candidates[0] for verdict in weak}
+    routes = [route for route in routed.routes if not first_round or route.sentence in to_beat]
+    attempt, cause = (2, first_round) if first_round else (1, routed)
+    shares: dict[str, list[int]] = {}
+    for route in routes:
+        for translator in route.translators:
+            shares.setdefault(translator, []).append(route.sentence)
+    drafts = await together(
+        take.assign(Draft, translator, passage, ids, [cause], attempt, to_beat=to_beat)
+        for translator, ids in shares.items()
+    )
+    candidates: list[Candidate] = [c for verdict in weak for c in verdict.candidates]
+    candidates += [candidate for drafted in drafts for candidate in drafted.candidates]
+    ids = [route.sentence for route in routes]
+    return drafts, await take.assign(
+        Judge, JUDGE, passage, ids, drafts, attempt, candidates=tuple(candidates)
+    )
+
+
+async def revise(take: Take, window: Passage, attempt: int) -> None:
+    transcript = take.transcript
+    new = [s.id for s in window.sentences if s.id not in transcript.reused]
+    if ids := [number for number in new if number in window.translations]:
+        first = {n: transcript.first_accepted[n] for n in ids if n in transcript.first_accepted}
+        rewrites = {number: transcript.rewrites[number] for number in first}
+        await take.assign(
+            Revise, REVISER, window, ids, attempt=attempt, first_accepted=first, rewrites=rewrites
+        )
+
+
+def open_parts(take: Take, size: int) -> list[Sequence[Sentence]]:
+    """The episode in parts, less those whose every sentence is reused."""
+    reused = take.transcript.reused
+    parts = passages(take.transcript.sentences, size)
+    return [part for part in parts if any(sentence.id not in reused for sentence in part)]
+
+
+def waves(parts: Sequence[T], in_order: bool) -> list[Sequence[T]]:
+    """The parts in one wave are worked on side by side."""
+    return [[part] for part in parts] if in_order else [parts]

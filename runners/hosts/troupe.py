@@ -1,0 +1,46 @@
+"""What a workflow needs of whoever hosts the roles."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from subtroupe.actors.gateway.connection import Connection
+from subtroupe.actors.gateway.gateway import Gateway
+from subtroupe.actors.gateway.ledger import Limits
+from subtroupe.actors.log_writer import LogWriter, Recorder
+from subtroupe.events.assignments import Assignment, Result
+
+
+class Cast(NamedTuple):
+    """What a run's troupe is made from. Folders and connections are by series."""
+
+    folders: dict[str, Path]
+    connections: dict[str, Connection]
+    limits: Limits
+    roles: list[str]  # Those worth starting before they are asked.
+
+
+class Troupe(Protocol):
+    log: Recorder
+    gateway: Gateway
+
+    async def start(self) -> None: ...
+
+    async def assign(self, assignment: Assignment[Result]) -> Result: ...
+
+
+@contextmanager
+def hosted(host: str, cast: Cast) -> Iterator[Troupe]:
+    if host == "none":
+        from subtroupe.runners.hosts.in_process import InProcessTroupe
+
+        log = LogWriter(cast.folders)
+        yield InProcessTroupe(log, Gateway(log, cast.connections, cast.limits))
+    else:
+        from subtroupe.runners.hosts.local_ray import local_ray
+
+        with local_ray(f"subtroupe-{cast.limits.run}") as scratch:
+            from subtroupe.runners.hosts.on_ray import RayTroupe
+
+            yield RayTroupe(cast, scratch)

@@ -1,0 +1,73 @@
+"""What a run tells its caller, as it goes and at its end."""
+
+from typing import Literal
+
+import msgspec
+
+from subtroupe.errors import BadInput, Stopped
+from subtroupe.events.values import Finding
+from subtroupe.projections.spend import Spend
+
+Status = Literal["translated", "restored", "unchanged", "skipped", "refused", "pending"]
+EXIT_UNTRANSLATED = 3
+
+
+class FileReport(msgspec.Struct):
+    source: str
+    output: str
+    series: str
+    episode: str
+    language: str
+    status: Status = "pending"
+    message: str = ""
+    cues: int = 0
+    untranslated: tuple[int, ...] = ()
+    flagged: dict[int, tuple[Finding, ...]] = {}
+    estimate: Spend = Spend()
+    spend: Spend = Spend()
+
+
+class SeriesPlan(msgspec.Struct):
+    series: str
+    model: str
+    preset: str
+    episodes: int
+    estimate: Spend
+
+
+class Report(msgspec.Struct):
+    files: list[FileReport] = []
+    plans: list[SeriesPlan] = []
+    spend: Spend = Spend()
+    seconds: float = 0.0
+    stopped: str = ""  # Why the run ended early; the same command resumes it.
+
+    @property
+    def exit_code(self) -> int:
+        if self.stopped:
+            return Stopped.exit_code
+        if any(file.status == "refused" for file in self.files):
+            return BadInput.exit_code
+        return EXIT_UNTRANSLATED if any(file.untranslated for file in self.files) else 0
+
+
+class Observer:
+    """Override what you want to be told."""
+
+    def waiting_for(self, series: str) -> None:
+        """Another run is translating this series."""
+
+    def planned(self, plan: SeriesPlan) -> None:
+        """Called before anything is spent."""
+
+    def starting(self) -> None:
+        """The model is ready, and the roles are about to start."""
+
+    def progressed(self, file: FileReport, share: float) -> None:
+        """`share` is of the file's sentences, from 0 to 1. Revision comes after 1."""
+
+    def spent(self, spend: Spend, trouble: str) -> None:
+        """The run's spend so far, and the fault that it is waiting out, if any."""
+
+    def finished(self, file: FileReport) -> None:
+        """The file has been written."""

@@ -1,0 +1,154 @@
+"""A run: the planned episodes in story order, on one troupe, within one budget."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+
+from subtroupe.actors.gateway.ledger import Amount, Ledger, Limits
+from subtroupe.actors.judge import JUDGE
+from subtroupe.actors.memory_keeper import MEMORY_KEEPER
+from subtroupe.actors.refiner import REFINER
+from subtroupe.actors.troupe import ROLES, ROUTER
+from subtroupe.errors import Stopped
+from subtroupe.events.live import open_log
+from subtroupe.events.records import to_record
+from subtroupe.events.stored import Event, RunEnded, RunStarted
+from subtroupe.events.values import Usage
+from subtroupe.projections.spend import Spend
+from subtroupe.runners.code_version import code_version
+from subtroupe.runners.episode import translate_episode
+from subtroupe.runners.hosts.troupe import Cast, Troupe, hosted
+from subtroupe.runners.outputs import NOT_OURS, may_overwrite, write_output
+from subtroupe.runners.planning import Plan, Task
+from subtroupe.runners.presets import PRESETS
+from subtroupe.runners.report import Observer, Report
+from subtroupe.runners.store import IMPORTED_FILE, Origin
+from subtroupe.runners.take import Take
+
+_ESTIMATE_MARGIN = 1.25
+# The last call of an episode must still find room for the most that it could cost.
+_LARGEST_CALL = Usage(cache_write_tokens=8000, output_tokens=8000)
+_STATUS_EVERY_S = 0.5
+
+
+class Run:
+    def __init__(
+        self, plans: Sequence[Plan], limits: Limits, report: Report, observer: Observer, force: bool
+    ) -> None:
+        self._plans = plans
+        self._limits = limits
+        self._report = report
+        self._observer = observer
+        self._force = force
+        self._estimated = Spend()  # For the episodes finished so far.
+        self._first_seq: dict[str, int] = {}
+
+    def perform(self, host: str) -> None:
+        try:
+            self._admit(self._plans[0], self._plans[0].to_translate[0])
+            for plan in self._plans:
+                self._begin(plan)
+            self._observer.starting()
+            with hosted(host, self._cast()) as troupe:
+                asyncio.run(self._translate_all(troupe))
+        except Stopped as stop:
+            self._report.stopped = str(stop)
+        for plan in self._plans:
+            if plan.name in self._first_seq:
+                _append(plan, RunEnded(self._limits.run, self._report.stopped))
+
+    def _begin(self, plan: Plan) -> None:
+        connection = plan.connection
+        started = RunStarted(
+            run=self._limits.run,
+            series=plan.title,
+            code_version=code_version(),
+            model=connection.model,
+            base_url=connection.base_url or None,
+            preset=plan.preset,
+            budget_usd=self._limits.budget_usd,
+        )
+        plan.store.make_folder(plan.name)
+        self._first_seq[plan.name] = _append(plan, started, *filter(None, [plan.redo]))
+        (plan.folder / IMPORTED_FILE).unlink(missing_ok=True)
+
+    def _cast(self) -> Cast:
+        only = {PRESETS[plan.preset].only_translator for plan in self._plans}
+        needed = {MEMORY_KEEPER, ROUTER, JUDGE, REFINER, *only}
+        return Cast(
+            folders={plan.name: plan.folder for plan in self._plans},
+            connections={plan.name: plan.connection for plan in self._plans},
+            limits=self._limits,
+            roles=[role for role in ROLES if None in only or role in needed],
+        )
+
+    async def _translate_all(self, troupe: Troupe) -> None:
+        watching = asyncio.create_task(self._watch(troupe))
+        try:
+            await troupe.start()
+            for plan in self._plans:
+                for task in plan.to_translate:
+                    self._admit(plan, task)
+                    await self._translate(plan, task, troupe)
+                await troupe.log.close()
+        finally:
+            watching.cancel()
+            await troupe.gateway.close()
+            await troupe.log.close()
+
+    async def _translate(self, plan: Plan, task: Task, troupe: Troupe) -> None:
+        progress = partial(self._observer.progressed, task.report)
+        progress(0)
+        take = Take(plan.name, plan.start_of(task), troupe, progress)
+        try:
+            finished = await translate_episode(take)
+        except Exception:
+            # Replies in flight are being paid for, so they are waited for and kept.
+            await troupe.gateway.drain()
+            await take.save()
+            raise
+        finally:
+            calls = plan.calls_of(take.job.take)
+            task.report.spend = Spend.of(c for seq, c in calls if seq > self._first_seq[plan.name])
+            self._report.spend += task.report.spend
+        self._estimated += task.report.estimate
+        plan.state.apply(take.job.take, finished)
+        # Someone may have saved a file there while the episode was being translated.
+        if self._force or may_overwrite(task.output, plan.store):
+            write_output(
+                task.output, finished.output, Origin(plan.folder, take.job.take), plan.store
+            )
+            task.report.status = "translated"
+            task.note_result(finished)
+            self._observer.finished(task.report)
+        else:
+            task.report.status, task.report.message = "skipped", NOT_OURS
+
+    def _admit(self, plan: Plan, task: Task) -> None:
+        """Starts only an episode that it can finish, going by what the earlier ones really cost."""
+        likely, price = task.report.estimate, plan.connection.price
+        if not likely.calls or not plan.connection.base_url:
+            return
+        overrun = self._report.spend.usd / self._estimated.usd if self._estimated.usd else 1
+        needed = likely.scaled(_ESTIMATE_MARGIN * max(overrun, 1))
+        usd = needed.usd + price.of(_LARGEST_CALL)
+        tokens = needed.input_tokens + needed.output_tokens + _LARGEST_CALL.all_tokens
+        with closing(Ledger(self._limits)) as ledger:
+            if obstacle := ledger.obstacle(Amount(usd, tokens)):
+                amount = f"{tokens:,} tokens" if "token" in obstacle else f"{usd:.2f} USD"
+                raise Stopped(
+                    f"{task.report.source} may take {amount}, more than is left of {obstacle}"
+                )
+
+    async def _watch(self, troupe: Troupe) -> None:
+        while True:
+            await asyncio.sleep(_STATUS_EVERY_S)
+            self._observer.spent(*await troupe.gateway.status())
+
+
+def _append(plan: Plan, *events: Event) -> int:
+    """Returns the number of the log's last event."""
+    with open_log(plan.folder, writable=True) as log:
+        log.append([to_record(event) for event in events])
+        return int(log.query("SELECT max(seq) FROM events").rows[0][0])

@@ -1,0 +1,101 @@
+"""Settings, from options, then SUBTROUPE_* variables, then subtroupe.toml here, then the user's."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
+
+from subtroupe.actors.gateway.connection import is_loopback
+from subtroupe.errors import BadInput
+
+SETTINGS_FILE = "subtroupe.toml"
+
+Usd = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+def checked_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("give an address such as http://localhost:8080/v1")
+    if parts.username or parts.password or parts.query:
+        raise ValueError("it is logged, so keep the key in the environment and out of the address")
+    return url.rstrip("/")
+
+
+class PriceSetting(BaseModel, extra="forbid"):
+    """In USD per million tokens."""
+
+    input: Usd
+    output: Usd
+    cache_read: Usd | None = None
+    cache_write: Usd | None = None
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SUBTROUPE_", env_ignore_empty=True, frozen=True)
+
+    store: Folder = Field(default_factory=lambda: platformdirs.user_data_path("subtroupe"))
+    cache: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("subtroupe"))
+    model: str | None = None
+    base_url: Annotated[str, AfterValidator(checked_url)] | None = None
+    quality: Literal["draft", "standard", "paper"] | None = None
+    ray: Literal["local", "none"] = "local"
+    budget: Usd = 25
+    monthly_cap: Usd = 100
+    token_cap: Annotated[int, Field(gt=0)] | None = None
+    price: PriceSetting | None = None
+    prices: dict[str, PriceSetting] = {}
+    concurrency: Annotated[int, Field(gt=0, le=1000)] | None = None
+    timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 600
+    patience: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 120
+    context_tokens: Annotated[int, Field(ge=2048)] = 8192
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        users_file = platformdirs.user_config_path("subtroupe") / SETTINGS_FILE
+        here, users = _read(Path(SETTINGS_FILE)), _read(users_file)
+        # A folder of downloads must not be able to say where the key is sent.
+        if here != users and not is_loopback(str(here.get("base_url", "//localhost"))):
+            raise BadInput(f"{SETTINGS_FILE}: a remote base_url belongs in {users_file}")
+        files = (InitSettingsSource(settings_cls, values) for values in (here, users))
+        return init_settings, env_settings, *files
+
+
+def load_settings(**options: Any) -> Settings:
+    """Options that are None are left to the environment and the files."""
+    try:
+        return Settings(**{name: value for name, value in options.items() if value is not None})
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        problem = "no such setting" if error["type"] == "extra_forbidden" else error["msg"]
+        name = ".".join(map(str, error["loc"]))
+        raise BadInput(f"{name}: {problem.removeprefix('Value error, ')}") from None
+    except (SettingsError, ValueError) as error:
+        raise BadInput(str(error)) from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except ValueError as error:
+        raise BadInput(f"{path}: {error}") from None

@@ -1,0 +1,154 @@
+"""The user's store: a folder for each series' log, and the index from outputs to takes."""
+
+import re
+import shutil
+import sqlite3
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from subtroupe.errors import BadInput
+from subtroupe.events.digest import digest_bytes, digest_text
+from subtroupe.events.live import open_log
+from subtroupe.events.log import LOG_FILE
+from subtroupe.events.reading import read_events
+from subtroupe.events.stored import FileWritten
+
+# Marks a series whose log came from elsewhere, until it is next translated here.
+IMPORTED_FILE = "imported"
+
+
+def series_key(name: str) -> str:
+    """The same for "The Wire", "the.wire" and "THE_WIRE", and safe as a folder's name."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    words = re.sub(r"[\s._:,!?-]+", " ", re.sub("['’]", "", folded)).strip()
+    slug = "-".join(re.findall(r"[a-z0-9]+", words))[:40] or "series"
+    return f"{slug}-{digest_text(words)[:8]}"
+
+
+class Origin(NamedTuple):
+    folder: Path
+    take: str
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.ledger = root / "spend.sqlite"
+        self._index = root / "index.sqlite"
+
+    def folder(self, series: str) -> Path:
+        return self.root / "series" / series_key(series)
+
+    def has(self, series: str) -> bool:
+        return (self.folder(series) / LOG_FILE).exists()
+
+    def existing_folder(self, series: str) -> Path:
+        if not self.has(series):
+            known = ", ".join(folder.name[:-9] for folder in self._all_folders()[:20]) or "none"
+            raise BadInput(f"no series called {series!r} in {self.root} (it has: {known})")
+        return self.folder(series)
+
+    def make_folder(self, series: str) -> Path:
+        self._make_private(self.root / "series")
+        self.folder(series).mkdir(0o700, exist_ok=True)
+        return self.folder(series)
+
+    @contextmanager
+    def locked(self, series: str, on_wait: Callable[[], None] | None = None) -> Iterator[None]:
+        """Held by whoever changes a series. Without `on_wait`, a busy series is an error."""
+        self._make_private(self.root / "locks")
+        lock = FileLock(self.root / "locks" / series_key(series), mode=0o600)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            if on_wait is None:
+                raise BadInput(
+                    f"{series} is being translated; try again when that run ends"
+                ) from None
+            on_wait()
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def forget(self, series: str) -> None:
+        folder = self.existing_folder(series)
+        with self.locked(series), self._outputs() as index:
+            index.execute("DELETE FROM outputs WHERE series = ?", [folder.name])
+            shutil.rmtree(folder)
+
+    def index_file(self, folder: Path, written: FileWritten) -> None:
+        with self._outputs() as index:
+            _insert(index, folder, written)
+
+    def index_series(self, folder: Path) -> None:
+        with self._outputs() as index:
+            _insert_series(index, folder)
+
+    def wrote(self, content: bytes) -> bool:
+        return self._look_up("", digest_bytes(content)) is not None
+
+    def origin_of(self, path: Path) -> Origin:
+        """By content, which survives a move, or else by path, which survives an edit."""
+        content_hash = digest_bytes(path.read_bytes()) if path.is_file() else ""
+        origin = self._look_up(str(path.resolve()), content_hash)
+        if origin is None or not (origin.folder / LOG_FILE).exists():
+            problem = "was not translated by subtroupe" if content_hash else "does not exist"
+            raise BadInput(f"{path} {problem}, as far as the store in {self.root} knows")
+        return origin
+
+    def _look_up(self, path: str, content_hash: str) -> Origin | None:
+        if not (self.root / "series").exists():
+            return None
+        with self._outputs() as index:
+            found = index.execute(
+                "SELECT series, take FROM outputs WHERE content_hash = :hash OR path = :path "
+                "ORDER BY content_hash = :hash DESC, path = :path DESC, rowid DESC LIMIT 1",
+                {"path": path, "hash": content_hash},
+            ).fetchone()
+        return Origin(self.root / "series" / found[0], found[1]) if found else None
+
+    @contextmanager
+    def _outputs(self) -> Iterator[sqlite3.Connection]:
+        """The index is a cache: if it has been deleted, the logs fill it again."""
+        if not self._index.exists():
+            self._index.touch(0o600)
+        with (
+            closing(sqlite3.connect(self._index, timeout=60, isolation_level=None)) as index,
+            index,
+        ):
+            index.execute("PRAGMA secure_delete = ON")
+            index.execute("BEGIN IMMEDIATE")
+            if not index.execute("SELECT 1 FROM sqlite_master").fetchone():
+                index.execute(
+                    "CREATE TABLE outputs (path, content_hash, series, take, "
+                    "PRIMARY KEY (path, content_hash, series) ON CONFLICT REPLACE)"
+                )
+                index.execute("CREATE INDEX by_content ON outputs (content_hash)")
+                for folder in self._all_folders():
+                    _insert_series(index, folder)
+            yield index
+
+    def _all_folders(self) -> list[Path]:
+        return sorted(log.parent for log in self.root.glob(f"series/*/{LOG_FILE}"))
+
+    def _make_private(self, folder: Path) -> None:
+        self.root.mkdir(0o700, parents=True, exist_ok=True)
+        folder.mkdir(0o700, exist_ok=True)
+
+
+def _insert_series(index: sqlite3.Connection, folder: Path) -> None:
+    with open_log(folder) as log:
+        for entry in read_events(log, FileWritten):
+            _insert(index, folder, entry.event)
+
+
+def _insert(index: sqlite3.Connection, folder: Path, written: FileWritten) -> None:
+    row = (written.path, written.content_hash, folder.name, written.take)
+    index.execute("INSERT INTO outputs VALUES (?, ?, ?, ?)", row)

@@ -1,0 +1,3 @@
+from subtroupe.runners.cli.main import main
+
+main()

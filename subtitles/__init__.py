@@ -1,0 +1,1 @@
+"""Subtitle files, cues, sentences, scenes, locale norms and line breaking."""
