@@ -35,7 +35,7 @@ class MemoryKeeper:
             causes += answered.calls
             if answered.answer is not None:
                 return replace(_read_brief(answered.answer, request), causes=causes)
-        return Briefed(request.work, Memory(), (), (), answered.failure, causes=causes)
+        return Briefed(request.work, Memory(), (), (), {}, answered.failure, causes=causes)
 
 
 def _read_brief(answer: BriefAnswer, request: Brief) -> Briefed:
@@ -49,8 +49,9 @@ def _read_brief(answer: BriefAnswer, request: Brief) -> Briefed:
         return next((s.id for s in passage.sentences if mentions(untagged(s.text), name)), None)
 
     people = [c for c in answer.characters if _is_term(c.name)]
-    renderings = [(c.name, c.target, "") for c in people]
-    renderings += [(term.source, term.target, term.note) for term in answer.terms]
+    # Terms first: where a name is listed as both, the term has the note.
+    renderings = [(term.source, term.target, term.note) for term in answer.terms]
+    renderings += [(c.name, c.target, "") for c in people]
     terms = [
         Term(tidy(source), tidy(target), _note(note), evidence(number))
         for source, target, note in renderings
@@ -79,7 +80,14 @@ def _read_brief(answer: BriefAnswer, request: Brief) -> Briefed:
         s.first: replace(s, note=_note(s.note)) for s in answer.scenes if s.first in work.sentences
     }
     pointers = [replace(p, note=_note(p.note)) for p in answer.pointers if p.id in work.sentences]
-    return Briefed(work, proposed, tuple(scenes[n] for n in sorted(scenes)), tuple(pointers))
+    speakers = {
+        number: tidy(speaker.name)
+        for speaker in answer.speakers
+        for number in speaker.lines
+        if number in work.sentences and _is_term(speaker.name)
+    }
+    in_order = tuple(scenes[first] for first in sorted(scenes))
+    return Briefed(work, proposed, in_order, tuple(pointers), speakers)
 
 
 def _remember(request: Remember) -> Remembered:

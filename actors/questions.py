@@ -34,10 +34,16 @@ class ProposedAddress(Struct, frozen=True):
     first: int
 
 
+class Speaker(Struct, frozen=True):
+    name: str
+    lines: tuple[int, ...]
+
+
 class BriefAnswer(Struct, frozen=True):
     profile: str = ""
     summary: str = ""
     characters: tuple[ProposedCharacter, ...] = ()
+    speakers: tuple[Speaker, ...] = ()
     terms: tuple[ProposedTerm, ...] = ()
     addresses: tuple[ProposedAddress, ...] = ()
     scenes: tuple[Scene, ...] = ()

@@ -53,7 +53,7 @@ def _classify(sentence: Sentence, passage: Passage, job: Job) -> tuple[str, str]
         return "colloquial", f"the brief notes {found[0]}"
     if base_language(job.source_language) == "en" and (slang := _ENGLISH_SLANG.search(text)):
         return "colloquial", f'it says "{slang[0]}"'
-    if found := sorted(noted & {"idiom", "wordplay"}):
+    if found := sorted(noted & {"idiom", "wordplay", "irony"}):
         return "expressive", f"the brief notes {found[0]}"
     if scene and scene.tone in ("comic", "emotional") and not is_short:
         return "expressive", f"the scene is {scene.tone}"

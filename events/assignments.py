@@ -47,6 +47,7 @@ class Passage(msgspec.Struct, frozen=True):
     memory: Memory
     scenes: tuple[Scene, ...] = ()
     pointers: tuple[Pointer, ...] = ()
+    speakers: dict[int, str] = {}
 
     def sentence(self, sentence_id: int) -> Sentence:
         return self.sentences[sentence_id - self.sentences[0].id]

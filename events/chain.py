@@ -46,7 +46,7 @@ def find_faults(chain: Iterable[Page], head: Head | None) -> list[str]:
             last
         )
     elif head.seq > last:
-        faults.append((last + 1, f"the tail is lost: {_events(last + 1, head.seq)} missing"))
+        faults.append((last + 1, f"the tail is lost: {_events(last + 1, head.seq)} removed"))
     elif hashes.get(head.seq, head.hash) != head.hash and not faults:
         faults.append((head.seq, f"the chain up to event {head.seq} was rewritten"))
     return [message for _, message in sorted(faults)]

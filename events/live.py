@@ -22,6 +22,7 @@ from subtroupe.events.records import Record
 
 ADDRESS_FILE = "writer.address"
 _PATIENCE_S = 30
+_ERRORS = {error.__name__: error for error in (BadInput, Locked, SubtroupeError)}
 
 T = TypeVar("T")
 
@@ -87,10 +88,8 @@ class _ReachedLog:
             connection.shutdown(socket.SHUT_WR)
             with connection.makefile("rb") as stream:
                 outcome, value = msgspec.json.decode(stream.read())
-        if outcome == "refused":
-            raise BadInput(value)
-        if outcome == "closed":
-            raise ConnectionError(value)
+        if outcome in _ERRORS:
+            raise _ERRORS[outcome](value)
         return value
 
 
@@ -116,10 +115,8 @@ class _Handler(socketserver.StreamRequestHandler):
             if method == "append":
                 return "done", self.server.log.append(msgspec.convert(arguments[0], list[Record]))
             return "done", self.server.log.query(*arguments)
-        except BadInput as error:
-            return "refused", str(error)
         except SubtroupeError as error:
-            return "closed", str(error)
+            return type(error).__name__, str(error)
 
 
 def _patiently(attempt: Callable[[], T]) -> T:

@@ -22,11 +22,14 @@ CREATE TABLE IF NOT EXISTS log_format AS SELECT {LOG_FORMAT} AS version;
 CREATE TABLE IF NOT EXISTS events (
     seq BIGINT NOT NULL, id VARCHAR NOT NULL, type VARCHAR NOT NULL, version INTEGER NOT NULL,
     episode VARCHAR NOT NULL, language VARCHAR NOT NULL, take VARCHAR NOT NULL,
-    recorded_at VARCHAR NOT NULL, body JSON NOT NULL, hash VARCHAR NOT NULL);
-CREATE TABLE IF NOT EXISTS texts (hash VARCHAR NOT NULL, text VARCHAR NOT NULL);
+    recorded_at VARCHAR NOT NULL, body JSON NOT NULL USING COMPRESSION zstd,
+    hash VARCHAR NOT NULL);
+CREATE TABLE IF NOT EXISTS texts (
+    hash VARCHAR NOT NULL, text VARCHAR NOT NULL USING COMPRESSION zstd);
 """
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
+    "default_block_size": 16384,  # With the usual 256 kB, most of a short log is padding.
     "enable_external_access": False,
     "lock_configuration": True,
     # Pinned, so that a newer DuckDB goes on writing files that this release can read.
@@ -56,7 +59,7 @@ class Log(Protocol):
 
 
 class Locked(SubtroupeError):
-    """Another process has the file open."""
+    """Someone else has the file open, or its writer has just closed it."""
 
 
 class LogFile:
@@ -147,7 +150,7 @@ class LogFile:
             raise BadInput(str(error).splitlines()[0]) from None
         except duckdb.Error as error:
             message = str(error).splitlines()[0]
-            is_locked = "Could not set lock" in message or "different configuration" in message
+            is_locked = isinstance(error, duckdb.ConnectionException) or "set lock" in message
             raise (Locked if is_locked else SubtroupeError)(f"{self._folder}: {message}") from None
 
 

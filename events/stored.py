@@ -106,6 +106,7 @@ class Briefed(Decision, frozen=True, tag="briefed"):
     proposed: Memory
     scenes: tuple[Scene, ...]
     pointers: tuple[Pointer, ...]
+    speakers: dict[int, str]  # By sentence, where the text tells.
     failure: str = ""
 
 

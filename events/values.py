@@ -104,7 +104,9 @@ class Memory(Value, frozen=True):
 
 
 Tone = Literal["neutral", "casual", "comic", "emotional", "tense", "solemn"]
-Difficulty = Literal["slang", "profanity", "idiom", "wordplay", "reference", "ambiguity"]
+Difficulty = Literal[
+    "slang", "profanity", "idiom", "wordplay", "irony", "reference", "ambiguity", "context"
+]
 
 
 class Scene(Value, frozen=True):

@@ -50,6 +50,7 @@ class SentenceExplanation(msgspec.Struct):
     prompt_version: str
     code_version: str
     route: Route | None = None
+    speaker: str = ""
     scene: Scene | None = None
     pointers: list[Pointer] = []
     memory: Memory = Memory()
@@ -104,6 +105,7 @@ def _add(told: SentenceExplanation, decision: Decision) -> None:
     number, role = told.sentence.id, decision.work.role
     if isinstance(decision, Briefed):
         told.scene = next((s for s in reversed(decision.scenes) if s.first <= number), None)
+        told.speaker = decision.speakers.get(number, "")
         told.pointers += [pointer for pointer in decision.pointers if pointer.id == number]
         told.setbacks += [Setback(role, decision.failure, "")] if decision.failure else []
     elif isinstance(decision, Recalled):

@@ -67,7 +67,7 @@ def for_episode(memory: Memory, sentences: Sequence[Sentence]) -> Memory:
 
 
 def for_passage(memory: Memory, episode: str, sentences: Sequence[Sentence], notes: str) -> Memory:
-    """The entries that these sentences, or the notes on their scenes, call for."""
+    """The entries that these sentences, or the notes on their scenes and speakers, call for."""
     text = _text(sentences)
     cast = {c.name for c in memory.characters if mentions(f"{text}\n{notes}", c.name)}
     memory = _limited(memory, [t for t in memory.terms if mentions(text, t.source)], cast)

@@ -31,10 +31,12 @@ class Transcript:
         self.first_accepted: dict[int, str] = {}
         self.rewrites: Counter[int] = Counter()
         self._scenes: dict[int, Scene] = {}  # By each sentence in the scene.
+        self._speakers: dict[int, str] = {}
         self._pointers: defaultdict[int, list[Pointer]] = defaultdict(list)
 
     def apply(self, decision: Decision) -> None:
         if isinstance(decision, Briefed):
+            self._speakers |= decision.speakers
             starts = {scene.first: scene for scene in decision.scenes}
             scene = None
             for number in decision.work.sentences:
@@ -62,19 +64,18 @@ class Transcript:
         after = self.sentences[last : last + context]
         ids = [sentence.id for sentence in sentences]
         scenes = tuple(dict.fromkeys(self._scenes[n] for n in ids if n in self._scenes))
-        notes = "\n".join(scene.note for scene in scenes)
+        shown = [sentence.id for sentence in (*before, *sentences, *after)]
+        speakers = {number: self._speakers[number] for number in shown if number in self._speakers}
+        notes = "\n".join([*(scene.note for scene in scenes), *speakers.values()])
         return Passage(
             before=before,
             sentences=tuple(sentences),
             after=after,
-            translations={
-                s.id: self.translations[s.id]
-                for s in (*before, *sentences, *after)
-                if s.id in self.translations
-            },
+            translations={n: self.translations[n] for n in shown if n in self.translations},
             memory=for_passage(self.memory, self.episode, sentences, notes),
             scenes=scenes,
             pointers=tuple(pointer for n in ids for pointer in self._pointers.get(n, ())),
+            speakers=speakers,
         )
 
     def accepted_lines(self, take: str) -> tuple[AcceptedLine, ...]:

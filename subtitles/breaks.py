@@ -67,7 +67,7 @@ def _jar(before: str, after: str, words: FunctionWords) -> int:
         return AFTER_SENTENCE
     if ends_clause(before):
         return AFTER_CLAUSE
-    if after[0] in "\"“„«»([「" and not words.includes(before):
+    if after[0] in '"“„«»([「' and not words.includes(before):
         return BEFORE_CONJUNCTION
     if words.includes(before) or before.isdigit():
         return INSIDE_PHRASE

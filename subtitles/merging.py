@@ -55,7 +55,8 @@ def _reads_on(left: Turn, right: Turn, words: FunctionWords, is_punctuated: bool
         return True
     if LEADING_ELLIPSIS.match(following):
         return False
-    if _starts_in_lower_case(right) or words.includes(last):
+    # A full stop that ends no sentence is a title's: "Mr."
+    if _starts_in_lower_case(right) or words.includes(last) or last.endswith("."):
         return True
     # A sign in capitals has no full stop even in a file where every sentence has one.
     return is_punctuated and left.words.text.isupper() == following.isupper()

@@ -89,6 +89,10 @@ def _brief(asked: _Asked, lines: list[Json]) -> Json:
         "profile": "" if "profile" in asked.fields else filler(_NOTE_TOKENS, "profile"),
         "summary": filler(2 * _NOTE_TOKENS, text),
         "characters": [],
+        "speakers": [
+            {"name": name, "lines": [line["id"] for line in lines[place::2]]}
+            for place, name in enumerate(("Speaker", "Listener"))
+        ],
         "terms": terms,
         "addresses": [],
         "scenes": [

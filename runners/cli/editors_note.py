@@ -1,6 +1,6 @@
 """An explanation laid out as an editor's note."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.console import Console
 from rich.table import Table
@@ -13,7 +13,7 @@ from subtroupe.runners.why import Explanation
 from subtroupe.subtitles.document import clock
 from subtroupe.subtitles.languages import language_name
 
-Row = tuple[str, Text]
+Row = tuple[str, Text | Table]
 _MOST_SETBACKS = 3
 
 
@@ -23,9 +23,7 @@ def print_note(explanation: Explanation) -> None:
         console.width = 100
     languages = f"{language_name(e.source_language)} → {language_name(e.language)}"
     heading = f"{e.series} {e.episode} · cue {e.cue} · {clock(e.start_ms)} · {languages}"
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="cyan", no_wrap=True)
-    table.add_column(overflow="fold")
+    table = _grid("cyan", padding=2)
     for label, text in _rows(explanation):
         table.add_row(label, text)
     for line in console.render_lines(_text(heading, "bold"), pad=False) + console.render_lines(
@@ -56,26 +54,26 @@ def _rows(explanation: Explanation) -> Iterator[Row]:
 def _sentence_rows(told: SentenceExplanation) -> Iterator[Row]:
     sentence = told.sentence
     yield "Budget", _text(f"{sentence.max_chars} characters in {sentence.seconds:g} s")
-    notes = [told.scene.note] if told.scene else []
+    setting = [told.speaker and f"{told.speaker} speaks.", told.scene.note if told.scene else ""]
+    notes = [" ".join(setting).strip()] if any(setting) else []
     yield from _labelled(
         "Brief", map(_text, notes + [f"{p.kind}: {p.note}" for p in told.pointers])
     )
-    yield from _labelled(
-        "Memory", iter(list(_memory(told)) or [_text("nothing bore on it", "dim")])
-    )
+    yield from _labelled("Memory", list(_memory(told)) or [_text("nothing bore on it", "dim")])
     if route := told.route:
         yield (
             "Route",
             _text(f"{route.kind}, because {route.reason} → {', '.join(route.translators)}"),
         )
-    yield from _labelled("Candidates", _candidates(told.candidates))
+    if told.candidates:
+        yield "Candidates", _candidates(told.candidates)
     changes = (
         _text(f"{edit.role}: ")
         + _text(edit.after, "bold")
         + _text(f" ({edit.note})" * bool(edit.note), "dim")
         for edit in told.edits
     )
-    yield from _labelled("Changes", iter(list(changes) or [_text("none after judging", "dim")]))
+    yield from _labelled("Changes", list(changes) or [_text("none after judging", "dim")])
     setbacks = dict.fromkeys(
         f"{s.role}: {s.reason}" + f" ({s.text})" * bool(s.text) for s in told.setbacks
     )
@@ -86,18 +84,26 @@ def _sentence_rows(told: SentenceExplanation) -> Iterator[Row]:
     yield "Cost", _text(f"{told.usd:.4f} USD, its share of {count(len(told.calls), 'call')}")
 
 
-def _candidates(candidates: list[Candidate]) -> Iterator[Text]:
+def _candidates(candidates: list[Candidate]) -> Table:
     """Translators who wrote the same words share an entry."""
+    table = _grid("green", padding=1)
     for place, text in enumerate(dict.fromkeys(candidate.text for candidate in candidates)):
         same = [candidate for candidate in candidates if candidate.text == text]
         first = same[0]
         authors = ", ".join(c.translator + " (rescue)" * (c.attempt > 1) for c in same)
-        score = "  –" if first.score is None else f"{first.score:>3.1f}"
-        yield _text(f"{' ' if place else '✓'} {score} ", "" if place else "green") + _text(text)
-        remarks = "; ".join(
-            filter(None, [first.critique.rstrip("."), *(f.detail for f in first.findings)])
-        )
-        yield _text(f"      {authors}" + f": {remarks}" * bool(remarks), "dim")
+        score = "–" if first.score is None else f"{first.score:.1f}"
+        remarks = [first.critique.rstrip("."), *(finding.detail for finding in first.findings)]
+        verdict = ": ".join(filter(None, [authors, "; ".join(filter(None, remarks))]))
+        table.add_row(f"{' ' if place else '✓'} {score}", _text(text))
+        table.add_row("", _text(verdict, "dim"))
+    return table
+
+
+def _grid(label_style: str, padding: int) -> Table:
+    table = Table.grid(padding=(0, padding))
+    table.add_column(style=label_style, no_wrap=True)
+    table.add_column(overflow="fold")
+    return table
 
 
 def _memory(told: SentenceExplanation) -> Iterator[Text]:
@@ -114,7 +120,7 @@ def _origin(evidence: Evidence) -> Text:
     return _text(f" (locked at {evidence.episode} cue {evidence.cue} by {evidence.origin})", "dim")
 
 
-def _labelled(label: str, texts: Iterator[Text]) -> Iterator[Row]:
+def _labelled(label: str, texts: Iterable[Text]) -> Iterator[Row]:
     return ((label * (place == 0), text) for place, text in enumerate(texts))
 
 

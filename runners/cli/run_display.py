@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections import Counter
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -22,6 +23,13 @@ _LITERAL = (
     "set ANTHROPIC_API_KEY and use --model anthropic, or name another chat model."
 )
 _LOGGED_STEPS = 4
+_FLAGS = {
+    "speed": "over the reading speed",
+    "line": "with a long line",
+    "term": "missing a term",
+    "number": "missing a number",
+    "markup": "missing markup",
+}
 
 
 class RunDisplay(Observer):
@@ -142,8 +150,8 @@ def _details(file: FileReport) -> str:
     if file.message or not file.cues:
         return f": {file.message}" if file.message else ""
     details = [count(file.cues, "cue")]
-    if file.flagged:
-        details.append(f"{len(file.flagged)} flagged")
+    flags = Counter(kind for found in file.flagged.values() for kind in {f.kind for f in found})
+    details += [f"{flags[kind]} {words}" for kind, words in _FLAGS.items() if flags[kind]]
     if file.untranslated:
         details.append(f"left untranslated: {ranges(file.untranslated)}")
     return f" ({', '.join(details)})"

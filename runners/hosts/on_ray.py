@@ -28,14 +28,21 @@ class RoleActor:
 
 
 class _Remote:
-    """Makes an actor look like the object that it hosts, errors included."""
+    """Makes a named actor look like the object that it hosts, errors included."""
 
-    def __init__(self, name: str, hosted: type, *arguments: object) -> None:
+    def __init__(self, name: str, actor: Any = None) -> None:
         self._name = name
+        self._actor = actor or ray.get_actor(name)
+
+    @classmethod
+    def start(cls, name: str, hosted: type, *arguments: object) -> Any:
         actor_class: Any = ray.remote(hosted)
-        self._actor = actor_class.options(
-            name=name, num_cpus=0, max_restarts=_RESTARTS, max_task_retries=_RESTARTS
-        ).remote(*arguments)
+        restarts = {"max_restarts": _RESTARTS, "max_task_retries": _RESTARTS}
+        return cls(name, actor_class.options(name=name, num_cpus=0, **restarts).remote(*arguments))
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        """Travels as its name, which stays good when an actor that holds it is restarted."""
+        return _Remote, (self._name,)
 
     def __getattr__(self, method: str) -> Callable[..., Coroutine[Any, Any, Any]]:
         if method.startswith("_"):
@@ -56,9 +63,9 @@ class RayTroupe:
     def __init__(self, troupe: Cast, scratch: str) -> None:
         self._wanted = troupe.roles
         self._roles: dict[str, _Remote] = {}
-        self.log = cast(Recorder, _Remote("log-writer", LogWriter, troupe.folders, scratch))
-        self.gateway = cast(
-            Gateway, _Remote("gateway", Gateway, self.log, troupe.connections, troupe.limits)
+        self.log: Recorder = _Remote.start("log-writer", LogWriter, troupe.folders, scratch)
+        self.gateway: Gateway = _Remote.start(
+            "gateway", Gateway, self.log, troupe.connections, troupe.limits
         )
 
     async def start(self) -> None:
@@ -73,5 +80,5 @@ class RayTroupe:
 
     def _role(self, name: str) -> _Remote:
         if name not in self._roles:
-            self._roles[name] = _Remote(name, RoleActor, name, self.gateway)
+            self._roles[name] = _Remote.start(name, RoleActor, name, self.gateway)
         return self._roles[name]

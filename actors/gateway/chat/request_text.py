@@ -63,13 +63,21 @@ def _dialogue(question: Question[Any]) -> Iterator[Entry]:
         if sentence.id in wanted:
             yield _line(sentence, question)
         else:
-            yield _present(context=sentence.text, translation=passage.translations.get(sentence.id))
+            yield _present(
+                speaker=passage.speakers.get(sentence.id),
+                context=sentence.text,
+                translation=passage.translations.get(sentence.id),
+            )
 
 
 def _line(sentence: Sentence, question: Question[Any]) -> Entry:
     number, passage = sentence.id, question.passage
     line = _present(
-        id=number, text=sentence.text, italic=sentence.italic, new_speaker=sentence.new_speaker
+        id=number,
+        speaker=passage.speakers.get(number),
+        text=sentence.text,
+        italic=sentence.italic,
+        new_speaker=sentence.new_speaker and number not in passage.speakers,
     )
     if isinstance(question, BriefQuestion):
         return line

@@ -1,0 +1,129 @@
+"""What many tests need: small subtitle files, and a studio in which to translate them."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import subtroupe
+from ops.simulator.server import Simulator
+from subtroupe.events.live import open_log
+from subtroupe.events.reading import read_events
+from subtroupe.runners.store import Store
+from subtroupe.subtitles.document import clock
+from subtroupe.subtitles.reading import parse
+
+ROOT = Path(__file__).parents[1]
+SAMPLE = ROOT / "runners" / "sample"
+SERIES = "The Night Ferry"
+KEY = "sk-test-0123456789abcdef"
+COMMAND = [sys.executable, "-m", "subtroupe"]
+_TRANSLATE_OPTIONS = {"source_language", "series", "out", "dry_run", "redo", "force", "observer"}
+
+
+def srt(*cues, seconds=3, gap_ms=100):
+    """Each cue is its text, or (start_ms, end_ms, text)."""
+    blocks, now = [], 1000
+    for number, cue in enumerate(cues, 1):
+        start, end, text = cue if isinstance(cue, tuple) else (now, now + seconds * 1000, cue)
+        blocks.append(f"{number}\n{clock(start)} --> {clock(end)}\n{text}\n")
+        now = end + gap_ms
+    return "\n".join(blocks)
+
+
+def cues_of(path):
+    return parse(Path(path).read_bytes().decode()).cues
+
+
+def texts_of(path):
+    return [cue.content.render() for cue in cues_of(path)]
+
+
+def timings_of(path):
+    return [(cue.start_ms, cue.end_ms) for cue in cues_of(path)]
+
+
+def bytes_of(report):
+    return Path(report.files[0].output).read_bytes()
+
+
+def run(*arguments, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+
+
+def kind_of(request):
+    """The role that a request to the simulator is for."""
+    return request.system.partition("# Your role: the ")[2].partition("\n")[0]
+
+
+def lines_of(request):
+    return [line for line in json.loads(request.user)["dialogue"] if "id" in line]
+
+
+@dataclass
+class Studio:
+    folder: Path
+    simulator: Simulator
+    address: str
+
+    @property
+    def calls(self):
+        return self.simulator.totals["calls"]
+
+    @property
+    def store(self):
+        return Store(self.folder / "store")
+
+    def episode(self, number=1):
+        """Copies in an episode of the sample."""
+        return Path(shutil.copy(SAMPLE / f"The.Night.Ferry.S01E0{number}.en.srt", self.folder))
+
+    def write(self, *cues, name="The.Night.Ferry.S01E01.en.srt", **timing):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(srt(*cues, **timing), "utf-8")
+        return self.folder / name
+
+    def translate(self, paths, to="de", **options):
+        named = {name: options.pop(name) for name in _TRANSLATE_OPTIONS & options.keys()}
+        settings = subtroupe.load_settings(**{"ray": "none"} | options)
+        return subtroupe.translate(paths, to, settings=settings, **named)
+
+    def events(self, *kinds, series=SERIES):
+        with open_log(self.store.folder(series)) as log:
+            return [entry.event for entry in read_events(log, *kinds)]
+
+    def spy(self):
+        """Returns a list that fills with the simulator's requests."""
+        seen, tamper = [], self.simulator.tamper
+        self.simulator.tamper = lambda request, reply: (
+            seen.append(request) or tamper(request, reply)
+        )
+        return seen
+
+    def rewrite(self, role, change):
+        """Has `change(request, answer)` edit the JSON that this role's model replies with."""
+        earlier = self.simulator.tamper
+
+        def tamper(request, reply):
+            reply = earlier(request, reply)
+            if role in kind_of(request):
+                answer = json.loads(reply.text)
+                change(request, answer)
+                reply.text = json.dumps(answer)
+            return reply
+
+        self.simulator.tamper = tamper
+
+    def score_all(self, score):
+        def change(request, answer):
+            for line in answer["lines"]:
+                for mark in line["marks"]:
+                    mark["score"] = score
+
+        self.rewrite("judge", change)
+
+    def mend(self):
+        self.simulator.tamper = lambda request, reply: reply
