@@ -125,7 +125,7 @@ def _content(decision: Decision) -> Any:
 def _difference(then: Any, now: Any, path: str) -> str:
     if then == now:
         return ""
-    if isinstance(then, str) and isinstance(now, str) and "\n" in then:
+    if isinstance(then, str) and isinstance(now, str) and "\n" in then.rstrip():
         then, now = (
             dict(enumerate(then.splitlines(True), 1)),
             dict(enumerate(now.splitlines(True), 1)),

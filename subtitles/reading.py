@@ -11,6 +11,7 @@ from subtroupe.subtitles.srt import parse_srt
 
 MAX_BYTES = 200_000_000
 MAX_CUES = 500_000
+MAX_CUE_CHARS = 2000
 _OTHER_FORMAT = re.compile(r"[\s\ufeff]*(WEBVTT|\[Script Info\]|<\?xml|<tt\b)")
 
 
@@ -34,4 +35,8 @@ def parse(text: str) -> Document:
         raise BadInput("this is not an SRT file, and only SRT can be translated")
     if text.count("-->") > MAX_CUES:
         raise BadInput(f"the file has over {MAX_CUES:,} cues")
-    return parse_srt(text)
+    document = parse_srt(text)
+    for cue in document.cues:
+        if len(cue.content.text) > MAX_CUE_CHARS:
+            raise BadInput(f"cue {cue.number} has over {MAX_CUE_CHARS:,} characters")
+    return document

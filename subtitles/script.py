@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import msgspec
 
-from subtroupe.errors import BadInput
 from subtroupe.subtitles.cutting import break_lines, cut
 from subtroupe.subtitles.document import Document
 from subtroupe.subtitles.inline_tags import from_tagged, to_tagged
@@ -14,7 +13,6 @@ from subtroupe.subtitles.norms import Norms, norms_for
 from subtroupe.subtitles.styled import Mark, Styled
 from subtroupe.subtitles.turns import Turn, turns_of
 
-MAX_CUE_CHARS = 2000
 _LEAST_BUDGET_CHARS = 12  # A shorter line is taken in at a glance, however briefly it shows.
 
 
@@ -43,9 +41,6 @@ class Script:
         self.document = document
         self._norms = norms
         self._source_norms = norms_for(source_language)
-        for cue in document.cues:
-            if len(cue.content.text) > MAX_CUE_CHARS:
-                raise BadInput(f"cue {cue.number} has over {MAX_CUE_CHARS:,} characters")
         self._turns = {
             cue.number: turns_of(cue, self._source_norms.spaced) for cue in document.cues
         }

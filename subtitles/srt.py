@@ -17,8 +17,11 @@ _BROKEN_TIMING = re.compile(r"\s*-?\d+:\d\S*\s*-+>|.*?-->\s*\d+:\d|\s*\d+:\d+:\d
 _NUMBER = re.compile(r"[\s\ufeff]*\d+\s*")
 _MARKUP = re.compile(r"<(/?)([ibus]|font)(?:\s[^<>]*)?>|\{\\[^{}]*\}", re.IGNORECASE)
 # SubRip has no escapes, so what a player would take for syntax is swapped for a look-alike.
-_SYNTAX = re.compile(r"<(?=/?[A-Za-z][^<>]*>|/?[A-Za-z]*$)|\{(?=\\|\w:|$)|(?<=-)>|\\(?=[Nnh])")
-_LOOK_ALIKES = {"<": "‹", "{": "(", ">": "›", "\\": "⧵"}
+_SYNTAX = re.compile(
+    r"<(?=/?[A-Za-z][^<>]*>|/?[A-Za-z]*$)|\{(?=\\|\w:|$)|\\(?=[Nnh])"  # A tag or an override.
+    r"|(?<=-)>|(?<=\d):(?=\d\d?:\d\d?[,.]\d)"  # A timing line.
+)
+_LOOK_ALIKES = {"<": "‹", "{": "(", "\\": "⧵", ">": "›", ":": "∶"}
 
 
 def parse_srt(text: str) -> Document:

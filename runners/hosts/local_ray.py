@@ -7,14 +7,12 @@ addresses where it is running. It has no setting against the second, hence the p
 import logging
 import os
 import secrets
-import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, chdir, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager
 from unittest.mock import patch
 
-import psutil
-
 from subtroupe.errors import BadInput
+from subtroupe.runners.hosts.stagehand import scratch_folder
 
 _ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this keeps Linux on loopback.
@@ -36,13 +34,7 @@ _TOKEN = secrets.token_hex(32)
 @contextmanager
 def local_ray(namespace: str) -> Iterator[str]:
     """Yields a private scratch folder."""
-    with (
-        patch.dict(os.environ, _ENVIRONMENT, RAY_AUTH_TOKEN=_TOKEN),
-        # A socket's path is limited to about a hundred bytes, and $TMPDIR may be long.
-        tempfile.TemporaryDirectory(
-            prefix="subtroupe-", dir="/tmp", ignore_cleanup_errors=True
-        ) as scratch,
-    ):
+    with patch.dict(os.environ, _ENVIRONMENT, RAY_AUTH_TOKEN=_TOKEN), scratch_folder() as scratch:
         import ray
 
         if ray.is_initialized():
@@ -51,11 +43,7 @@ def local_ray(namespace: str) -> Iterator[str]:
             _start(namespace, scratch)
             yield scratch
         finally:
-            started = _processes_using(scratch)
-            try:
-                ray.shutdown()
-            finally:
-                _end(started + _processes_using(scratch))
+            ray.shutdown()
 
 
 def _start(namespace: str, scratch: str) -> None:
@@ -68,7 +56,8 @@ def _start(namespace: str, scratch: str) -> None:
         # The program around us may have imported Ray before the environment was set.
         for constant in ("ENABLE_RAY_CLUSTER", "RAY_ENABLE_UV_RUN_RUNTIME_ENV"):
             patches.enter_context(patch.object(ray_constants, constant, False))
-        # Workers import from the working directory, which may be a folder of downloads.
+        # This is how the stagehand knows Ray's processes. It also keeps workers from importing
+        # from the user's working directory, which may be a folder of downloads.
         patches.enter_context(chdir(scratch))
         ray.init(
             address="local",
@@ -84,18 +73,3 @@ def _start(namespace: str, scratch: str) -> None:
         )
     # Ray would warn, on standard output, that a dozen actors are many for this machine.
     ray_logging.global_worker_stdstream_dispatcher.remove_handler("ray_print_logs")
-
-
-def _processes_using(scratch: str) -> list[psutil.Process]:
-    found = []
-    for child in psutil.Process().children():
-        with suppress(psutil.Error):
-            if any(scratch in argument for argument in child.cmdline()):
-                found += [child, *child.children(recursive=True)]
-    return found
-
-
-def _end(processes: list[psutil.Process]) -> None:
-    for process in processes:
-        with suppress(psutil.Error):
-            process.kill()

@@ -46,7 +46,7 @@ def test_without_a_key_the_sample_comes_out_in_german(studio):
     assert len(searched) == len(set(searched)), "the translators share one beam search"
 
 
-@pytest.mark.parametrize(("language", "word"), [("fr", "maison"), ("ro", "casa")])
+@pytest.mark.parametrize(("language", "word"), [("fr", "maison"), ("ro", "mic")])
 def test_once_downloaded_the_model_touches_no_network(studio, monkeypatch, language, word):
     studio.translate(studio.write("Hello.", name="Warm.en.srt"))
     connect = socket.socket.connect

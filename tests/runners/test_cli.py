@@ -95,7 +95,7 @@ def test_json_is_all_that_standard_output_gets(studio):
 
 
 def test_text_from_a_file_or_a_model_is_shown_as_text(studio):
-    studio.translate(studio.write("[bold]Run[/bold] \x1b]0;title\x07 :smile: now."))
+    studio.translate(studio.write("[bold]Run[/bold] \x1b]0;title\x07 :smile: now.", *[LINE] * 9))
     note = run("why", OUTPUT, 1).stdout
     assert "[bold]Run[/bold]" in note and ":smile:" in note and "\x1b" not in note
 

@@ -50,7 +50,7 @@ def alive(processes):
 
 
 def titled(processes, title):
-    return [process for process in alive(processes) if process.cmdline()[0].startswith(title)]
+    return [process for process in alive(processes) if "".join(process.cmdline()).startswith(title)]
 
 
 def is_loopback(address):
@@ -68,7 +68,7 @@ def test_ray_agrees_with_one_process_stays_on_loopback_and_leaves_nothing(studio
         assert len(titled(processes, "ray::RoleActor")) == len(ROLES) == 10
         assert len(titled(processes, "ray::Gateway") + titled(processes, "ray::LogWriter")) == 2
         commands = [" ".join(process.cmdline()) for process in alive(processes)]
-        assert not [c for c in commands if "dashboard.py" in c.replace("agent", "")], "it probes"
+        assert not [c for c in commands if "dashboard.py" in c], "it asks the metadata addresses"
         sockets = [
             s for p in [psutil.Process(run.pid), *alive(processes)] for s in p.net_connections()
         ]
@@ -91,13 +91,13 @@ def test_no_process_outlives_an_ended_run_and_the_same_command_resumes(studio, e
         scratch = next(a for p in processes for a in p.cmdline() if a.startswith("--log_dir="))
         run.send_signal(ending)
         _, errors = run.communicate(timeout=60)
-        # Only a killed command cannot clean up; then Ray's processes notice by themselves.
-        deadline = time.monotonic() + 30 * (ending == signal.SIGKILL)
+        # A killed command cannot wait for the clearing up.
+        deadline = time.monotonic() + 5 * (ending == signal.SIGKILL)
         while alive(processes) and time.monotonic() < deadline:
             time.sleep(0.1)
         assert not alive(processes)
     assert run.returncode != 0 and "Traceback" not in errors
-    assert ending == signal.SIGKILL or not Path(scratch.partition("=")[2]).exists()
+    assert not Path(scratch.partition("=")[2]).exists()
 
     requests = studio.spy()
     assert studio.translate(source).exit_code == 0
@@ -109,9 +109,8 @@ def test_killed_actors_are_restarted_and_change_nothing(studio):
     source = studio.write("We leave in the morning.", "Bring the lantern.")
     expected = bytes_of(studio.translate(source, out="calm", store="calm", quality="draft"))
     with held_at(studio, "translator", source, "--quality", "draft") as (run, processes, release):
-        for title in ("ray::RoleActor", "ray::Gateway", "ray::LogWriter"):
-            for process in titled(processes, title):
-                process.kill()
+        for process in titled(processes, ("ray::RoleActor", "ray::Gateway", "ray::LogWriter")):
+            process.kill()
         release.set()
         run.communicate(timeout=120)
     assert run.returncode == 0

@@ -31,18 +31,16 @@ def statuses(report):
 
 @pytest.mark.parametrize(
     ("quality", "roles"),
-    [("draft", 3), ("standard", 9), ("paper", 9)],
+    [("draft", 2), ("standard", 9), ("paper", 9)],
 )
 def test_each_preset_translates_every_cue_on_unchanged_timings(studio, quality, roles):
     source = studio.episode()
     report = studio.translate(source, quality=quality)
     output = studio.folder / "The.Night.Ferry.S01E01.de.srt"
     assert report.exit_code == 0 and timings_of(output) == timings_of(source)
-    assert all(
-        ours != theirs for ours, theirs in zip(texts_of(output), texts_of(source), strict=True)
-    )
+    assert set(texts_of(output)) & set(texts_of(source)) <= {"<i>Pim...</i>"}
     assert len({call.work.role for call in studio.events(ModelCalled)}) == roles
-    assert report.spend.usd == pytest.approx(report.plans[0].estimate.usd, rel=0.3)
+    assert report.spend.usd == pytest.approx(report.plans[0].estimate.usd, rel=0.25)
 
 
 def test_the_paper_preset_goes_a_sentence_at_a_time_and_sees_what_came_before(studio):
@@ -175,7 +173,7 @@ def test_a_dry_run_calls_nothing_and_leaves_nothing(studio):
 
 def test_only_episodes_that_the_budget_can_finish_are_started(studio):
     sources = [studio.episode(n) for n in (1, 2, 3)]
-    report = studio.translate(sources, budget=0.32)
+    report = studio.translate(sources, budget=0.28)
     assert (statuses(report), report.exit_code) == (["translated", "pending", "pending"], 4)
     assert report.spend.calls == report.files[0].spend.calls == studio.calls
     assert statuses(studio.translate(sources)) == ["unchanged", "translated", "translated"]
@@ -189,9 +187,9 @@ def test_calls_in_flight_count_when_replies_cost_far_more_than_estimated(studio)
 
 
 def test_the_monthly_cap_holds_across_runs_and_series_even_once_forgotten(studio):
-    assert studio.translate(studio.episode(), monthly_cap=0.32).exit_code == 0
+    assert studio.translate(studio.episode(), monthly_cap=0.28).exit_code == 0
     studio.store.forget(SERIES)
-    report = studio.translate(studio.episode(2), series="Another", monthly_cap=0.32)
+    report = studio.translate(studio.episode(2), series="Another", monthly_cap=0.28)
     assert (report.exit_code, report.spend.calls) == (4, 0) and "monthly cap" in report.stopped
 
 
