@@ -9,7 +9,7 @@ import sentencepiece
 from ctranslate2.specs import TransformerSpec, common_spec
 from ctranslate2.specs.model_spec import visit_spec
 
-from ops.chrf import windowed_chrf
+from ops.benchmarks.chrf import windowed_chrf
 from subtroupe import BadInput, load_settings, replay, translate
 from subtroupe.actors.gateway.offline.families import Direction, Family
 from subtroupe.actors.gateway.offline.segments import joined, segments_of
