@@ -1,6 +1,6 @@
 """Asks about some sentences, then again in smaller groups about those with no usable answer."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
@@ -12,6 +12,8 @@ from subtroupe.events.values import Rejection
 
 # The largest group of each retry. Going down to one keeps a refused line from sinking its scene.
 RETRY_GROUP_SIZES = (4, 1)
+SHIFTED = "it translates a neighbouring line"
+_TRIAL_SENTENCES = 3
 
 
 class HasId(Protocol):
@@ -21,6 +23,8 @@ class HasId(Protocol):
 
 Item = TypeVar("Item")
 Numbered = TypeVar("Numbered", bound=HasId)
+# Takes each sentence's item out of an answer, or says why it cannot be used.
+Read = Callable[[Answer, tuple[int, ...]], Awaitable[Mapping[int, Item | Rejection]]]
 
 
 @dataclass
@@ -30,51 +34,39 @@ class Harvest(Generic[Answer, Item]):
     rejections: list[Rejection] = field(default_factory=list)
     calls: list[str] = field(default_factory=list)
 
-    def add(self, other: "Harvest[Answer, Item]") -> None:
-        self.items |= other.items
-        self.answers += other.answers
-        self.rejections += other.rejections
-        self.calls += other.calls
-
 
 async def ask_for_each(
     model: Model,
     question: Question[Answer],
-    read: Callable[[Answer, int], Item | Rejection],
+    read: Read[Answer, Item],
     group_size: int | None = None,
     retries: Sequence[int] = RETRY_GROUP_SIZES,
 ) -> Harvest[Answer, Item]:
-    """`read` takes one sentence's item out of an answer, or says why it cannot be used."""
+    harvest: Harvest[Answer, Item] = Harvest()
+    reasons: dict[int, str] = {}
 
-    async def ask_group(ids: tuple[int, ...], retry: int) -> Harvest[Answer, Item]:
-        work = replace(question.work, sentences=ids, retry=retry)
-        answered = await model.ask(replace(question, work=work))
-        harvest: Harvest[Answer, Item] = Harvest(calls=list(answered.calls))
-        if answered.answer is None:
-            harvest.rejections = [Rejection(number, answered.failure) for number in ids]
-        else:
-            harvest.answers = [answered.answer]
-            for number in ids:
-                item = read(answered.answer, number)
-                if isinstance(item, Rejection):
-                    harvest.rejections.append(item)
-                else:
-                    harvest.items[number] = item
-        if retry < len(retries):
-            failed = tuple(rejection.sentence for rejection in harvest.rejections)
-            harvest.add(await ask_groups(failed, retries[retry], retry + 1))
-        return harvest
-
-    async def ask_groups(ids: tuple[int, ...], most: int, retry: int) -> Harvest[Answer, Item]:
-        count = -(-len(ids) // most)
-        groups = [ids[len(ids) * n // count : len(ids) * (n + 1) // count] for n in range(count)]
-        harvest: Harvest[Answer, Item] = Harvest()
-        for part in await together(ask_group(group, retry) for group in groups):
-            harvest.add(part)
-        return harvest
+    async def ask(groups: Sequence[tuple[int, ...]], retry: int) -> None:
+        results = await together(_ask(model, question, read, g, retry, reasons) for g in groups)
+        for part in results:
+            harvest.items |= part.items
+            harvest.answers += part.answers
+            harvest.rejections += part.rejections
+            harvest.calls += part.calls
+            reasons.update((rejection.sentence, rejection.reason) for rejection in part.rejections)
 
     ids = question.work.sentences
-    return await ask_groups(ids, group_size or len(ids) or 1, 0)
+    for retry, most in enumerate([group_size or len(ids), *retries]):
+        wanted = [number for number in ids if number not in harvest.items]
+        # A shift in a small group is hard to see, and on its own a line has nowhere to go.
+        alone = [(number,) for number in wanted if reasons.get(number) == SHIFTED]
+        groups = alone + _groups([n for n in wanted if reasons.get(n) != SHIFTED], most)
+        if retry > 1 and not harvest.items and len(groups) > _TRIAL_SENTENCES:
+            # A model that has failed every line twice gets a few more tries, not one for each.
+            trial = groups[:: len(groups) // _TRIAL_SENTENCES][:_TRIAL_SENTENCES]
+            await ask(trial, retry)
+            groups = [group for group in groups if harvest.items and group not in trial]
+        await ask(groups, retry)
+    return harvest
 
 
 def only_item(items: Iterable[Numbered], number: int) -> Numbered | Rejection:
@@ -83,4 +75,32 @@ def only_item(items: Iterable[Numbered], number: int) -> Numbered | Rejection:
         return found[0]
     return Rejection(
         number, "the reply gave it more than once" if found else "the reply left it out"
+    )
+
+
+def _groups(ids: Sequence[int], most: int) -> list[tuple[int, ...]]:
+    count = -(-len(ids) // max(most, 1))
+    return [tuple(ids[len(ids) * n // count : len(ids) * (n + 1) // count]) for n in range(count)]
+
+
+async def _ask(
+    model: Model,
+    question: Question[Answer],
+    read: Read[Answer, Item],
+    ids: tuple[int, ...],
+    retry: int,
+    reasons: Mapping[int, str],
+) -> Harvest[Answer, Item]:
+    work = replace(question.work, sentences=ids, retry=retry)
+    turned_down = {number: reasons[number] for number in ids if number in reasons}
+    answered = await model.ask(replace(question, work=work, turned_down=turned_down))
+    if answered.answer is None:
+        failed = [Rejection(number, answered.failure) for number in ids]
+        return Harvest(rejections=failed, calls=list(answered.calls))
+    found = await read(answered.answer, ids)
+    return Harvest(
+        {number: item for number in ids if not isinstance(item := found[number], Rejection)},
+        [answered.answer],
+        [item for number in ids if isinstance(item := found[number], Rejection)],
+        list(answered.calls),
     )

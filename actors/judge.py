@@ -5,8 +5,8 @@ from string import ascii_uppercase
 
 from msgspec.structs import replace
 
-from subtroupe.actors.asking import ask_for_each, only_item
-from subtroupe.actors.guards import tidy
+from subtroupe.actors.asking import Harvest, ask_for_each, only_item
+from subtroupe.actors.guards.junk import tidy
 from subtroupe.actors.questions import JudgeAnswer, JudgeQuestion, Mark, Model, Option
 from subtroupe.events.assignments import Judge as Judging
 from subtroupe.events.digest import digest
@@ -14,6 +14,8 @@ from subtroupe.events.stored import Judged
 from subtroupe.events.values import Candidate, Preset, Rejection, Verdict, Work
 
 JUDGE = "judge"
+
+Marks = dict[str, Mark]  # By the text that was marked.
 
 
 class Judge:
@@ -25,10 +27,14 @@ class Judge:
         rivals = {n: [c for c in request.candidates if c.sentence == n] for n in work.sentences}
         options = {number: _blind(candidates, work) for number, candidates in rivals.items()}
         to_score = tuple(n for n in work.sentences if options[n] and preset.judge_sentences)
-        harvest = await ask_for_each(
+
+        async def read(answer: JudgeAnswer, ids: Sequence[int]) -> dict[int, Marks | Rejection]:
+            return {number: _read_marks(answer, number, options[number]) for number in ids}
+
+        harvest: Harvest[JudgeAnswer, Marks] = await ask_for_each(
             self._model,
             JudgeQuestion(request.job, replace(work, sentences=to_score), request.passage, options),
-            lambda answer, number: _read_marks(answer, number, options[number]),
+            read,
             group_size=preset.judge_sentences,
         )
         verdicts = tuple(
@@ -50,9 +56,7 @@ def _blind(candidates: Sequence[Candidate], work: Work) -> tuple[Option, ...]:
     )
 
 
-def _read_marks(
-    answer: JudgeAnswer, number: int, options: Sequence[Option]
-) -> dict[str, Mark] | Rejection:
+def _read_marks(answer: JudgeAnswer, number: int, options: Sequence[Option]) -> Marks | Rejection:
     line = only_item(answer.lines, number)
     if isinstance(line, Rejection):
         return line
@@ -62,7 +66,7 @@ def _read_marks(
     return {option.text: marks[option.label] for option in options}
 
 
-def _scored(candidates: Sequence[Candidate], marks: dict[str, Mark]) -> list[Candidate]:
+def _scored(candidates: Sequence[Candidate], marks: Marks) -> list[Candidate]:
     known = {c.text: (c.score, c.critique) for c in candidates if c.score is not None}
     known |= {text: (mark.score, tidy(mark.critique)) for text, mark in marks.items()}
     return [

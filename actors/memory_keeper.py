@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from subtroupe.actors.guards import find_fault, tidy
+from subtroupe.actors.guards.junk import find_fault, tidy
 from subtroupe.actors.questions import BriefAnswer, BriefQuestion, Model
 from subtroupe.events.assignments import Brief, Remember
 from subtroupe.events.stored import Briefed, Remembered
@@ -120,7 +120,8 @@ def _may_lock(term: Term, request: Remember) -> bool:
     """A translator's term is locked only if the sentence that was accepted uses it."""
     if not _is_term(term.source) or not _is_term(term.target):
         return False
-    if term.target != term.source and find_fault(term.source, term.target, request.job):
+    languages = request.job.source_language, request.work.language
+    if term.target != term.source and find_fault(term.source, term.target, *languages):
         return False
     return term.evidence.origin == MEMORY_KEEPER or any(
         renders(request.passage.translations.get(sentence.id, ""), term.target)

@@ -75,8 +75,12 @@ class JudgeAnswer(Struct, frozen=True):
     lines: tuple[MarkedLine, ...]
 
 
+class RefinedLine(Line, frozen=True):
+    lost: str = ""  # What shortening it has cost in meaning.
+
+
 class RefineAnswer(Struct, frozen=True):
-    lines: tuple[Line, ...]
+    lines: tuple[RefinedLine, ...]
 
 
 class RevisedLine(Line, frozen=True):
@@ -98,7 +102,11 @@ class Option(Struct, frozen=True):
 Answer = TypeVar("Answer")
 
 
-class Question(Struct, Generic[Answer], frozen=True):
+class _Retryable(Struct, frozen=True, kw_only=True):
+    turned_down: dict[int, str] = {}  # Why the last answer for each sentence could not be used.
+
+
+class Question(_Retryable, Generic[Answer], frozen=True):
     job: Job
     work: Work
     passage: Passage
@@ -132,3 +140,6 @@ class Answered(Struct, Generic[Answer], frozen=True):
 
 class Model(Protocol):
     async def ask(self, question: Question[Answer]) -> Answered[Answer]: ...
+
+    async def rival_leads(self, texts: list[str], language: str) -> list[float]:
+        """How much likelier each text is to be in some other language."""

@@ -2,7 +2,8 @@
 
 from subtroupe.actors.asking import ask_for_each
 from subtroupe.actors.checks import LENGTH, TERM, check, new_flaw
-from subtroupe.actors.guards import read_line, tidy
+from subtroupe.actors.guards.junk import tidy
+from subtroupe.actors.guards.replies import read_lines
 from subtroupe.actors.questions import Model, ReviseAnswer, ReviseQuestion
 from subtroupe.events.assignments import Revise
 from subtroupe.events.stored import Revised
@@ -26,7 +27,7 @@ class Reviser:
         harvest = await ask_for_each(
             self._model,
             ReviseQuestion(request.job, request.work, request.passage, findings),
-            lambda answer, number: _read_change(answer, number, request),
+            lambda answer, ids: self._read(answer, ids, request),
             retries=(12,),
         )
         changes, rejections = [], harvest.rejections
@@ -40,15 +41,19 @@ class Reviser:
         causes = (*request.causes, *harvest.calls)
         return Revised(request.work, tuple(changes), tuple(rejections), causes=causes)
 
-
-def _read_change(answer: ReviseAnswer, number: int, request: Revise) -> Change | Rejection | None:
-    notes = [line.note for line in answer.changes if line.id == number]
-    if not notes:
-        return None
-    text = read_line(answer.changes, number, request.passage, request.job)
-    if isinstance(text, Rejection):
-        return text
-    return Change(number, request.passage.translations[number], text, tidy(notes[0]))
+    async def _read(
+        self, answer: ReviseAnswer, ids: tuple[int, ...], request: Revise
+    ) -> dict[int, Change | Rejection | None]:
+        """A sentence that the answer leaves out needs no change."""
+        notes = {line.id: tidy(line.note) for line in answer.changes}
+        changed, passage = [number for number in ids if number in notes], request.passage
+        texts = await read_lines(answer.changes, changed, passage, request.job, self._model)
+        return dict.fromkeys(ids) | {
+            n: text
+            if isinstance(text, Rejection)
+            else Change(n, passage.translations[n], text, notes[n])
+            for n, text in texts.items()
+        }
 
 
 def _objection(change: Change, before: tuple[Finding, ...], request: Revise) -> str | None:

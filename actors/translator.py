@@ -2,7 +2,8 @@
 
 from subtroupe.actors.asking import ask_for_each
 from subtroupe.actors.checks import check
-from subtroupe.actors.guards import read_line, tidy
+from subtroupe.actors.guards.junk import tidy
+from subtroupe.actors.guards.replies import read_lines
 from subtroupe.actors.questions import DraftQuestion, Model
 from subtroupe.events.assignments import Draft
 from subtroupe.events.stored import Drafted
@@ -23,7 +24,7 @@ class Translator:
         harvest = await ask_for_each(
             self._model,
             DraftQuestion(job, work, passage, draft.to_beat),
-            lambda answer, number: read_line(answer.lines, number, passage, job),
+            lambda answer, ids: read_lines(answer.lines, ids, passage, job, self._model),
         )
         candidates = [
             Candidate(

@@ -22,6 +22,7 @@ from subtroupe.events.values import (
     Verdict,
     Work,
 )
+from subtroupe.subtitles.delivery import Delivery
 from subtroupe.subtitles.norms import Norms
 from subtroupe.subtitles.script import Sentence
 
@@ -71,6 +72,7 @@ class EpisodeStarted(Event, frozen=True, tag="episode_started"):
     memory: Memory
     earlier_lines: tuple[AcceptedLine, ...]
     code_version: str
+    delivery: Delivery = Delivery()
 
 
 class ModelCalled(Event, frozen=True, tag="model_called"):
@@ -153,10 +155,14 @@ class EpisodeFinished(Decision, frozen=True, tag="episode_finished"):
     source_hash: str
     output: str
     cues: int
-    untranslated: tuple[int, ...]  # Cues that keep source text.
-    flagged: dict[int, tuple[Finding, ...]]  # By cue.
+    untranslated: tuple[int, ...]  # The output's cues that keep source text.
+    flagged: dict[int, tuple[Finding, ...]]  # By the output's cue.
     lines: tuple[AcceptedLine, ...]
     memory: Memory
+    source_language: str = ""
+    delivery: Delivery = Delivery()
+    origins: tuple[int, ...] = ()  # The source's number for each cue, if the file was converted.
+    failed_share: float = 0  # Of the cues that were to be translated.
 
 
 class FileWritten(Event, frozen=True, tag="file_written"):
@@ -165,6 +171,7 @@ class FileWritten(Event, frozen=True, tag="file_written"):
     path: str
     content_hash: str
     take: str
+    is_copy: bool = False  # Nothing in it was translated, so its source has the same bytes.
 
 
 class RunEnded(Event, frozen=True, tag="run_ended"):

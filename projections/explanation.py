@@ -105,7 +105,7 @@ def _add(told: SentenceExplanation, decision: Decision) -> None:
     number, role = told.sentence.id, decision.work.role
     if isinstance(decision, Briefed):
         told.scene = next((s for s in reversed(decision.scenes) if s.first <= number), None)
-        told.speaker = decision.speakers.get(number, "")
+        told.speaker = told.sentence.speaker or decision.speakers.get(number, "")
         told.pointers += [pointer for pointer in decision.pointers if pointer.id == number]
         told.setbacks += [Setback(role, decision.failure, "")] if decision.failure else []
     elif isinstance(decision, Recalled):

@@ -21,6 +21,7 @@ def story_order(episode: str) -> tuple[tuple[int, str], ...]:
 class FinishedTake:
     id: str
     finished: EpisodeFinished
+    model: str
 
 
 @dataclass
@@ -47,7 +48,8 @@ class Series:
                 self.first_valid_edition |= {(language, e): n for e, n in editions.items()}
         elif isinstance(event, EpisodeFinished):
             key = event.work.language, event.work.episode
-            self.takes.setdefault(key, []).append(FinishedTake(take, event))
+            model = self.last_run.model if self.last_run else ""
+            self.takes.setdefault(key, []).append(FinishedTake(take, event, model))
 
     def next_edition(self, language: str, episode: str) -> int:
         return len(self.takes.get((language, episode), ())) + 1
@@ -56,20 +58,15 @@ class Series:
         ordered = self.first_valid_edition.get((language, episode), 0)
         return ordered >= self.next_edition(language, episode)
 
-    def standing_take(
-        self, language: str, episode: str, source_hash: str = ""
-    ) -> FinishedTake | None:
-        """The latest finished take that no redo has set aside; of this source, if one is named."""
+    def standing_takes(self, language: str, episode: str) -> list[FinishedTake]:
+        """The finished takes that no redo has set aside, the latest first."""
         first_valid = self.first_valid_edition.get((language, episode), 1)
-        for take in reversed(self.takes.get((language, episode), [])[first_valid - 1 :]):
-            if source_hash in ("", take.finished.source_hash):
-                return take
-        return None
+        return self.takes.get((language, episode), [])[first_valid - 1 :][::-1]
 
     def memory_for(self, language: str, episode: str) -> Memory:
         episodes = {other for in_language, other in self.takes if in_language == language}
         order = sorted(episodes | {episode}, key=lambda other: (story_order(other), other))
-        takes = [self.standing_take(language, other) for other in order]
-        memories = [take.finished.memory if take else Memory() for take in takes]
+        standing = [self.standing_takes(language, other) for other in order]
+        memories = [takes[0].finished.memory if takes else Memory() for takes in standing]
         place = order.index(episode)
         return series_memory(memories[:place], memories[place], memories[place + 1 :])

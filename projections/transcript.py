@@ -31,12 +31,12 @@ class Transcript:
         self.first_accepted: dict[int, str] = {}
         self.rewrites: Counter[int] = Counter()
         self._scenes: dict[int, Scene] = {}  # By each sentence in the scene.
-        self._speakers: dict[int, str] = {}
+        self._speakers = {s.id: s.speaker for s in self.sentences if s.speaker}
         self._pointers: defaultdict[int, list[Pointer]] = defaultdict(list)
 
     def apply(self, decision: Decision) -> None:
         if isinstance(decision, Briefed):
-            self._speakers |= decision.speakers
+            self._speakers = decision.speakers | self._speakers
             starts = {scene.first: scene for scene in decision.scenes}
             scene = None
             for number in decision.work.sentences:

@@ -1,7 +1,6 @@
 """Which model a series is translated with, and whether it is ready."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -29,13 +28,17 @@ from subtroupe.runners.settings import Settings, checked_url
 _SHORTHANDS = {ANTHROPIC: DEFAULT_CLAUDE, OFFLINE: DEFAULT_OFFLINE}
 
 
-def choose_connection(
-    settings: Settings, last_run: RunStarted | None, imported: bool
-) -> Connection:
+def model_for(settings: Settings, last_run: RunStarted | None) -> str:
     """A series keeps its model until another is named. It never drops to a weaker one."""
     has_key = os.environ.get(PROVIDERS[ANTHROPIC].key_variable, "").strip()
     default = last_run.model if last_run else DEFAULT_CLAUDE if has_key else DEFAULT_OFFLINE
-    model = _full_name(settings.model) if settings.model else default
+    return _full_name(settings.model) if settings.model else default
+
+
+def choose_connection(
+    settings: Settings, last_run: RunStarted | None, imported: bool
+) -> Connection:
+    model = model_for(settings, last_run)
     provider = model.partition(":")[0]
     concurrency = settings.concurrency or PROVIDERS[provider].concurrency
     if provider == OFFLINE:
@@ -59,22 +62,20 @@ def choose_connection(
     )
 
 
-def require_pairs(connection: Connection, pairs: Iterable[tuple[str, str]]) -> None:
-    """What can be known without a download."""
-    for source, target in pairs:
-        if connection.model == DEFAULT_OFFLINE and not t5_direction(source, target):
-            raise unsupported_pair("without a key, the offline model", source, target)
+def lacks_pair(connection: Connection, source: str, target: str) -> BadInput | None:
+    """Before a model has been downloaded, only the default one's languages are known."""
+    if connection.model == DEFAULT_OFFLINE and not t5_direction(source, target):
+        return unsupported_pair("without a key, the offline model", source, target)
+    if connection.folder and not Family(Path(connection.folder)).direction(source, target):
+        return unsupported_pair(connection.name, source, target)
+    return None
 
 
-def made_ready(connection: Connection, pairs: Iterable[tuple[str, str]], cache: Path) -> Connection:
+def made_ready(connection: Connection, cache: Path) -> Connection:
     """Downloads the model or tries the key, so that neither can fail once Ray has started."""
     if connection.provider == OFFLINE:
         folder = model_folder(connection.name, cache / "models")
         tokenizer_file(folder, "source")
-        family = Family(folder)
-        for source, target in pairs:
-            if not family.direction(source, target):
-                raise unsupported_pair(connection.name, source, target)
         return replace(connection, folder=str(folder))
 
     from subtroupe.actors.gateway.chat.preflight import check_server

@@ -1,58 +1,53 @@
 """The last step of an episode: accepted sentences go back into their cues."""
 
-from collections.abc import Mapping
+from collections import defaultdict
 
 from subtroupe.actors.checks import LENGTH, check
 from subtroupe.events.digest import digest_text
 from subtroupe.events.stored import EpisodeFinished
 from subtroupe.events.values import Finding
 from subtroupe.runners.take import WORKFLOW, Take
+from subtroupe.subtitles.compliance import LINE, LINES, SPEED, breaches
 from subtroupe.subtitles.document import Cue
-from subtroupe.subtitles.norms import Norms
-from subtroupe.subtitles.styled import Styled
+from subtroupe.subtitles.writing import deliver
 
 
 def finish(take: Take) -> EpisodeFinished:
-    script, transcript = take.script, take.transcript
+    script, transcript, started = take.script, take.transcript, take.started
     contents = script.fit(transcript.translations, [t.target for t in transcript.memory.terms])
-    failed = [s for s in script.sentences if s.id not in transcript.translations]
+    delivered = deliver(script, contents, started.delivery)
+    failures = [s for s in script.sentences if s.id not in transcript.translations]
+    failed = {cue for sentence in failures for cue in sentence.all_cues}
+    flags = _flags(take, delivered.translated)
+    numbers = list(enumerate(delivered.origins or range(1, len(script.document.cues) + 1), 1))
     return EpisodeFinished(
         take.work(WORKFLOW, []),
-        source_hash=digest_text(take.started.source),
-        output=script.document.with_contents(contents),
-        cues=len(script.document.cues),
-        untranslated=tuple(sorted({cue for sentence in failed for cue in sentence.cues})),
-        flagged=_flags(take, contents),
+        source_hash=digest_text(started.source),
+        output=delivered.text,
+        cues=len(numbers),
+        untranslated=tuple(number for number, origin in numbers if origin in failed),
+        flagged={number: tuple(flags[origin]) for number, origin in numbers if origin in flags},
         lines=transcript.accepted_lines(take.job.take),
         memory=transcript.memory,
+        source_language=started.source_language,
+        delivery=started.delivery,
+        origins=delivered.origins,
+        # A sign counts once, however many frames it takes.
+        failed_share=len({cue for sentence in failures for cue in sentence.cues})
+        / (len({cue for sentence in script.sentences for cue in sentence.cues}) or 1),
         causes=take.causes_of([sentence.id for sentence in script.sentences]),
     )
 
 
-def _flags(take: Take, contents: Mapping[int, Styled]) -> dict[int, tuple[Finding, ...]]:
+def _flags(take: Take, translated: list[Cue]) -> dict[int, list[Finding]]:
     transcript, norms = take.transcript, take.job.norms
-    flags = {
-        cue.number: _display_findings(cue, contents[cue.number].text, norms)
-        for cue in take.script.document.cues
-        if cue.number in contents
-    }
+    flags = defaultdict(list)
+    for number, kind, detail in breaches(translated, norms):
+        if kind in (LINE, LINES, SPEED):
+            flags[number].append(Finding(kind, detail))
     for sentence in transcript.sentences:
         if text := transcript.translations.get(sentence.id):
-            findings = check(sentence, text, transcript.memory, norms)
-            flags[sentence.cues[0]] += tuple(f for f in findings if f.kind != LENGTH)
-    return {number: findings for number, findings in flags.items() if findings}
-
-
-def _display_findings(cue: Cue, text: str, norms: Norms) -> tuple[Finding, ...]:
-    widths = [norms.width(line) for line in text.split("\n")]
-    speed = sum(widths) / max(cue.end_ms - cue.start_ms, 1) * 1000
-    findings = []
-    if max(widths) > norms.line_chars:
-        findings.append(
-            Finding("line", f"a line of {max(widths):g} characters, over {norms.line_chars}")
-        )
-    if round(speed, 1) > norms.chars_per_second:
-        findings.append(
-            Finding("speed", f"{speed:.1f} characters a second, over {norms.chars_per_second:g}")
-        )
-    return tuple(findings)
+            for finding in check(sentence, text, transcript.memory, norms):
+                if finding.kind != LENGTH:
+                    flags[sentence.cues[0]].append(finding)
+    return flags

@@ -8,10 +8,13 @@ from subtroupe.events.atomic import write_atomically
 from subtroupe.events.digest import digest_bytes
 from subtroupe.events.live import open_log
 from subtroupe.events.records import to_record
-from subtroupe.events.stored import FileWritten
+from subtroupe.events.stored import EpisodeFinished, FileWritten
+from subtroupe.runners.report import Status
 from subtroupe.runners.store import Origin, Store
+from subtroupe.runners.task import Task
 
 NOT_OURS = "subtroupe did not write this file, or it was edited since; --force overwrites it"
+_LONGEST_NAME_BYTES = 255 - len(".partial")
 
 
 def may_overwrite(path: Path, store: Store) -> bool:
@@ -27,14 +30,23 @@ def require_writable(path: Path) -> None:
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
         raise BadInput(f"cannot write {path}; choose another folder with --out")
+    if len(os.fsencode(path.name)) > _LONGEST_NAME_BYTES:
+        raise BadInput("its translation's name would be too long; shorten the file's name")
 
 
-def write_output(path: Path, text: str, origin: Origin, store: Store) -> None:
-    written = FileWritten(str(path.resolve()), digest_bytes(text.encode()), origin.take)
+def write_result(
+    task: Task, finished: EpisodeFinished, origin: Origin, store: Store, status: Status
+) -> None:
+    path, text = task.output_for(finished), finished.output
+    is_copy = text == task.source.text
+    written = FileWritten(str(path.resolve()), digest_bytes(text.encode()), origin.take, is_copy)
     with open_log(origin.folder, writable=True) as log:
         log.append([to_record(written, origin.take)])
     store.index_file(origin.folder, written)
     write_file(path, text)
+    if path != task.partial_output and may_overwrite(task.partial_output, store):
+        task.partial_output.unlink(missing_ok=True)
+    task.end_with(finished, status)
 
 
 def write_file(path: Path, text: str) -> None:

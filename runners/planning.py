@@ -1,57 +1,31 @@
 """What a run has to do for one series, worked out from its log before anything is started."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from subtroupe.actors.gateway.connection import Connection
 from subtroupe.actors.troupe import default_policy
+from subtroupe.errors import BadInput, cause_of
 from subtroupe.events.digest import digest_text
 from subtroupe.events.live import open_log
 from subtroupe.events.reading import read_events
-from subtroupe.events.stored import EpisodeFinished, EpisodeStarted, ModelCalled, RedoOrdered
+from subtroupe.events.stored import EpisodeStarted, ModelCalled, RedoOrdered
 from subtroupe.projections.memory import for_episode
 from subtroupe.projections.series import FOLDED_KINDS, FinishedTake, Series
 from subtroupe.projections.spend import Spend
 from subtroupe.projections.transcript import reusable_lines
-from subtroupe.runners.choosing import choose_connection
+from subtroupe.runners.choosing import choose_connection, model_for
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.estimate import estimate
-from subtroupe.runners.outputs import NOT_OURS, holds, may_overwrite
+from subtroupe.runners.outputs import holds, require_writable
 from subtroupe.runners.presets import PRESETS
-from subtroupe.runners.report import FileReport
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import IMPORTED_FILE, Store
-from subtroupe.subtitles.norms import norms_for
-from subtroupe.subtitles.reading import parse
-from subtroupe.subtitles.script import Script, Sentence
+from subtroupe.runners.task import Task
 
-
-@dataclass
-class Task:
-    """One source file into one language."""
-
-    text: str
-    source_language: str
-    report: FileReport
-
-    @property
-    def output(self) -> Path:
-        return Path(self.report.output)
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.report.language, self.report.episode
-
-    @cached_property
-    def sentences(self) -> tuple[Sentence, ...]:
-        norms = norms_for(self.report.language)
-        return Script(parse(self.text), self.source_language, norms).sentences
-
-    def note_result(self, finished: EpisodeFinished) -> None:
-        self.report.cues, self.report.flagged = finished.cues, finished.flagged
-        self.report.untranslated = finished.untranslated
+MOST_TRIES = 3  # At the cues that fail, so that cron does not pay for them for ever.
 
 
 @dataclass
@@ -84,26 +58,50 @@ class Plan:
         return choose_connection(self.settings, self.state.last_run, imported)
 
     @property
-    def pairs(self) -> list[tuple[str, str]]:
-        return sorted({(task.source_language, task.report.language) for task in self.to_translate})
+    def needs_model(self) -> bool:
+        return any(task.report.estimate.calls for task in self.to_translate)
+
+    def finished_take(self, task: Task) -> FinishedTake | None:
+        """The take that this task would only repeat."""
+        takes = self._takes_of_source(task)
+        if not takes or not (same := [t for t in takes if t.finished.delivery == task.delivery]):
+            return None
+        if not same[0].finished.untranslated:
+            return same[0]
+        tries = sum(take.model == model_for(self.settings, self.state.last_run) for take in same)
+        return same[0] if tries >= MOST_TRIES and same[0] is takes[0] else None
+
+    def has_other_source(self, task: Task) -> bool:
+        """A finished file is not bought again when subtitles in another language arrive."""
+        return not task.source.stated_language and any(
+            take.finished.source_language not in ("", task.source.language)
+            and holds(task.output, take.finished.output)
+            for take in self.state.standing_takes(*task.key)
+        )
+
+    def _takes_of_source(self, task: Task) -> list[FinishedTake]:
+        source_hash = digest_text(task.source.text)
+        takes = self.state.standing_takes(*task.key)
+        return [take for take in takes if take.finished.source_hash == source_hash]
 
     def start_of(self, task: Task) -> EpisodeStarted:
         language, episode = task.key
-        earlier = self.state.standing_take(language, episode)
+        earlier = self._takes_of_source(task) or self.state.standing_takes(language, episode)
         return EpisodeStarted(
             title=self.title,
             episode=episode,
             edition=self.state.next_edition(language, episode),
-            source_language=task.source_language,
+            source_language=task.source.language,
             language=language,
-            source=task.text,
+            source=task.source.text,
             model=self.connection.model,
             preset=PRESETS[self.preset],
             policy=default_policy(),
-            norms=norms_for(language),
+            norms=task.norms,
             memory=for_episode(self.state.memory_for(language, episode), task.sentences),
-            earlier_lines=earlier.finished.lines if earlier else (),
+            earlier_lines=earlier[0].finished.lines if earlier else (),
             code_version=code_version(),
+            delivery=task.delivery,
         )
 
     def estimate(self, task: Task) -> Spend:
@@ -127,27 +125,46 @@ class Plan:
 
 
 def plan_series(
-    name: str, tasks: Sequence[Task], store: Store, settings: Settings, *, redo: bool, force: bool
+    name: str,
+    tasks: Sequence[Task],
+    store: Store,
+    settings: Settings,
+    obstacle: Callable[[Task], str | None],
+    *,
+    redo: bool,
 ) -> Plan:
+    """`obstacle` says why a task's output is not to be written, if it is not."""
     plan = Plan(name, store, settings, _state(name, store))
-    writable = []
-    for task in tasks:
-        if force or may_overwrite(task.output, store):
-            writable.append(task)
-        else:
-            task.report.status, task.report.message = "skipped", NOT_OURS
     if redo:
-        _order_redo(plan, writable)
-    for task in writable:
-        take = plan.state.standing_take(*task.key, digest_text(task.text))
-        if take is None or take.finished.untranslated:
-            plan.to_translate.append(task)
-        elif holds(task.output, take.finished.output):
-            task.report.status = "unchanged"
-            task.note_result(take.finished)
+        _order_redo(plan, [task for task in tasks if _is_free(task, obstacle)])
+    for task in tasks:
+        if task.report.status != "pending":
+            continue
+        done = plan.finished_take(task)
+        if done and holds(task.output_for(done.finished), done.finished.output):
+            task.end_with(done.finished, "unchanged")
+        elif not _is_free(task, obstacle):
+            continue
+        elif done:
+            plan.to_restore.append((task, done))
+        elif plan.has_other_source(task):
+            task.end("unchanged", "it was translated from another language; --redo starts over")
         else:
-            plan.to_restore.append((task, take))
+            task.report.estimate = plan.estimate(task)
+            plan.to_translate.append(task)
     return plan
+
+
+def _is_free(task: Task, obstacle: Callable[[Task], str | None]) -> bool:
+    """Ends a task that is not."""
+    try:
+        if reason := obstacle(task):
+            task.end("skipped", reason)
+        else:
+            require_writable(task.output)
+    except (BadInput, OSError) as error:
+        task.end("refused", cause_of(error))
+    return task.report.status == "pending"
 
 
 def _state(name: str, store: Store) -> Series:

@@ -8,7 +8,7 @@ from subtroupe.errors import BadInput, Stopped
 from subtroupe.events.values import Finding
 from subtroupe.projections.spend import Spend
 
-Status = Literal["translated", "restored", "unchanged", "skipped", "refused", "pending"]
+Status = Literal["translated", "restored", "unchanged", "failed", "skipped", "refused", "pending"]
 EXIT_UNTRANSLATED = 3
 
 

@@ -1,6 +1,7 @@
 """A run: the planned episodes in story order, on one troupe, within one budget."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
@@ -19,17 +20,19 @@ from subtroupe.projections.spend import Spend
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.episode import translate_episode
 from subtroupe.runners.hosts.troupe import Cast, Troupe, hosted
-from subtroupe.runners.outputs import NOT_OURS, may_overwrite, write_output
-from subtroupe.runners.planning import Plan, Task
+from subtroupe.runners.outputs import NOT_OURS, may_overwrite, write_result
+from subtroupe.runners.planning import Plan
 from subtroupe.runners.presets import PRESETS
 from subtroupe.runners.report import Observer, Report
 from subtroupe.runners.store import IMPORTED_FILE, Origin
 from subtroupe.runners.take import Take
+from subtroupe.runners.task import Task
 
 _ESTIMATE_MARGIN = 1.25
 # The last call of an episode must still find room for the most that it could cost.
 _LARGEST_CALL = Usage(cache_write_tokens=8000, output_tokens=8000)
 _STATUS_EVERY_S = 0.5
+_MOST_HOPELESS = 2  # Files in a row of which over half failed, before the rest are spared.
 
 
 class Run:
@@ -43,6 +46,7 @@ class Run:
         self._force = force
         self._estimated = Spend()  # For the episodes finished so far.
         self._first_seq: dict[str, int] = {}
+        self._hopeless: Counter[tuple[str, str]] = Counter()  # By model and language.
 
     def perform(self, host: str) -> None:
         try:
@@ -71,6 +75,7 @@ class Run:
         )
         plan.store.make_folder(plan.name)
         self._first_seq[plan.name] = _append(plan, started, *filter(None, [plan.redo]))
+        plan.state.apply("", started)
         (plan.folder / IMPORTED_FILE).unlink(missing_ok=True)
 
     def _cast(self) -> Cast:
@@ -78,7 +83,7 @@ class Run:
         needed = {MEMORY_KEEPER, ROUTER, JUDGE, REFINER, *only}
         return Cast(
             folders={plan.name: plan.folder for plan in self._plans},
-            connections={plan.name: plan.connection for plan in self._plans},
+            connections={plan.name: plan.connection for plan in self._plans if plan.needs_model},
             limits=self._limits,
             roles=[role for role in ROLES if None in only or role in needed],
         )
@@ -89,6 +94,10 @@ class Run:
             await troupe.start()
             for plan in self._plans:
                 for task in plan.to_translate:
+                    model, language = plan.connection.model, task.report.language
+                    if self._hopeless[model, language] >= _MOST_HOPELESS:
+                        task.end("skipped", f"{model} failed on most of the last files before it")
+                        continue
                     self._admit(plan, task)
                     await self._translate(plan, task, troupe)
                 await troupe.log.close()
@@ -115,15 +124,14 @@ class Run:
         self._estimated += task.report.estimate
         plan.state.apply(take.job.take, finished)
         # Someone may have saved a file there while the episode was being translated.
-        if self._force or may_overwrite(task.output, plan.store):
-            write_output(
-                task.output, finished.output, Origin(plan.folder, take.job.take), plan.store
-            )
-            task.report.status = "translated"
-            task.note_result(finished)
+        if self._force or may_overwrite(task.output_for(finished), plan.store):
+            origin = Origin(plan.folder, take.job.take)
+            write_result(task, finished, origin, plan.store, "translated")
             self._observer.finished(task.report)
         else:
-            task.report.status, task.report.message = "skipped", NOT_OURS
+            task.end("skipped", NOT_OURS)
+        route = plan.connection.model, task.report.language
+        self._hopeless[route] = self._hopeless[route] + 1 if finished.failed_share > 0.5 else 0
 
     def _admit(self, plan: Plan, task: Task) -> None:
         """Starts only an episode that it can finish, going by what the earlier ones really cost."""

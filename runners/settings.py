@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -17,10 +17,14 @@ from pydantic_settings import (
 
 from subtroupe.actors.gateway.connection import is_loopback
 from subtroupe.errors import BadInput
+from subtroupe.subtitles.languages import find_language
+from subtroupe.subtitles.norms import Norms, norms_for
 
 SETTINGS_FILE = "subtroupe.toml"
 
 Usd = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+OneLine = Annotated[str, Field(pattern=r"^[^\r\n]{0,4}$")]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
@@ -42,6 +46,31 @@ class PriceSetting(BaseModel, extra="forbid"):
     cache_write: Usd | None = None
 
 
+class NormsSetting(BaseModel, extra="forbid"):
+    line_chars: Annotated[int, Field(ge=5)] | None = None
+    lines: Annotated[int, Field(ge=1, le=4)] | None = None
+    chars_per_second: Positive | None = None
+    children_chars_per_second: Positive | None = None
+    shortest_seconds: Positive | None = None
+    longest_seconds: Positive | None = None
+    dash: OneLine | None = None
+    dash_on_first_line: bool | None = None
+    narrow_counts_half: bool | None = None
+    italics: bool | None = None
+    right_to_left: bool | None = None
+    punctuation: dict[Annotated[OneLine, Field(min_length=1, max_length=1)], OneLine] | None = None
+
+
+def _lower(value: object) -> str:
+    return str(value).lower().lstrip(".")
+
+
+def _norms_section(name: str) -> str:
+    if tag := name if name == "default" else find_language(name):
+        return tag
+    raise ValueError("not a language")
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SUBTROUPE_", env_ignore_empty=True, frozen=True)
 
@@ -57,9 +86,18 @@ class Settings(BaseSettings):
     price: PriceSetting | None = None
     prices: dict[str, PriceSetting] = {}
     concurrency: Annotated[int, Field(gt=0, le=1000)] | None = None
-    timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 600
+    timeout: Positive = 600
     patience: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 120
     context_tokens: Annotated[int, Field(ge=2048)] = 8192
+    format: Annotated[Literal["srt", "vtt", "ass", "ttml"], BeforeValidator(_lower)] | None = None
+    bilingual: bool = False
+    retime: bool = False
+    children: bool = False
+    norms: dict[Annotated[str, AfterValidator(_norms_section)], NormsSetting] = {}
+
+    def norms_for(self, language: str) -> Norms:
+        stated = {name: norms.model_dump(exclude_none=True) for name, norms in self.norms.items()}
+        return norms_for(language, stated, children=self.children)
 
     @classmethod
     def settings_customise_sources(

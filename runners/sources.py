@@ -1,84 +1,216 @@
-"""From the paths that a user names to the subtitle files to translate."""
+"""From the paths that a user names to the tracks to translate."""
 
+import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from subtroupe.errors import BadInput
+from subtroupe.runners.embedded import embedded_tracks, has_track
+from subtroupe.runners.preference import Preference
+from subtroupe.runners.source_language import language_in, require_language
 from subtroupe.runners.store import Store
-from subtroupe.subtitles.file_names import FileName, read_name
-from subtroupe.subtitles.languages import base_language, detect_language, language_name
-from subtroupe.subtitles.reading import parse, read_text
+from subtroupe.subtitles.episodes import place_of
+from subtroupe.subtitles.file_names import VIDEO_SUFFIXES, FileName, read_name
+from subtroupe.subtitles.folders import SubtitleFile, Video, home_of, media_folders, videos_in
+from subtroupe.subtitles.languages import language_name, serves
+from subtroupe.subtitles.reading import FORMATS, MAX_BYTES, format_of, parse, read_text
+from subtroupe.subtitles.video import READABLE_SUFFIXES
 
-_SUFFIXES = (".srt",)
 
-
-@dataclass(frozen=True)
-class SourceFile:
+@dataclass
+class Source:
     path: Path
     name: FileName
+    video: Video
     subfolder: Path  # Below the folder that was named; --out mirrors it.
+    stated_language: str | None
+    embedded_text: str = ""
 
-    def output(self, language: str, out: Path | None) -> Path:
-        folder = out / self.subfolder if out else self.path.parent
-        return folder / self.name.translated(language)
+    @property
+    def episode(self) -> str:
+        """Each of a video's tracks is an episode of its own."""
+        return ".".join([self.video.place.episode, *map(str.lower, self.name.flags)])
 
+    @cached_property
+    def text(self) -> str:
+        if not _is_text(self.path):
+            raise BadInput("its path has bytes that are not text; rename it")
+        return self.embedded_text or read_text(self.path)
 
-def find_sources(
-    paths: Sequence[Path], source_language: str | None, targets: Sequence[str], store: Store
-) -> list[SourceFile]:
-    found: dict[Path, SourceFile] = {}
-    for path in paths:
-        if path.is_dir():
-            sources = list(_in_folder(path, source_language, targets, store))
-            if not sources:
-                wanted = f" in {language_name(source_language)}" if source_language else ""
-                raise BadInput(f"{path}: no SRT file{wanted} to translate in this folder")
-        elif path.is_file():
-            sources = [SourceFile(path, read_name(path), Path())]
-        else:
-            raise BadInput(f"{path}: no such file or folder")
-        for source in sources:
-            found.setdefault(source.path.resolve(), source)
-    return list(found.values())
+    @cached_property
+    def language(self) -> str:
+        """Reads the whole file, so this is where a fault in it shows."""
+        document = parse(self.text)
+        return self.stated_language or require_language(document, self.name.language)
 
-
-def read_source(source: SourceFile, stated_language: str | None) -> tuple[str, str]:
-    """The file's text and its language."""
-    if not str(source.path.resolve()).isprintable():
-        raise BadInput("its path has bytes that are not text; rename it")
-    text = read_text(source.path)
-    cues = parse(text).cues
-    language = stated_language or source.name.language
-    language = language or detect_language(" ".join(cue.content.text for cue in cues[:1000]))
-    if language is None:
-        raise BadInput("cannot tell which language it is in; name it with --from")
-    return text, language
+    def output(self, language: str, out: Path | None, to_format: str | None) -> Path:
+        """Beside the video, with the suffix of the format that it really has."""
+        suffixes = FORMATS[to_format or format_of(self.text)].suffixes
+        suffix = self.path.suffix if self.path.suffix.lower() in suffixes else suffixes[0]
+        folder = out / self.subfolder if out else (self.video.file or self.path).parent
+        return folder / self.name.translated(language, suffix)
 
 
-def _in_folder(
-    folder: Path, source_language: str | None, targets: Sequence[str], store: Store
-) -> Iterator[SourceFile]:
-    """Of each video's subtitles, every track in one language."""
-    videos: defaultdict[tuple[Path, str], list[SourceFile]] = defaultdict(list)
-    for path in sorted(folder.rglob("*")):
-        relative = path.relative_to(folder)
-        is_hidden = any(part.startswith(".") for part in relative.parts)
-        if path.suffix.lower() in _SUFFIXES and not is_hidden and path.is_file():
-            name = read_name(path)
-            if name.language not in targets:
-                videos[path.parent, name.stem].append(SourceFile(path, name, relative.parent))
-    for tracks in videos.values():
-        preferred = base_language(source_language or "en")
-        for track in sorted(tracks, key=lambda track: _rank(track, preferred)):
-            if source_language and _rank(track, preferred) > 1:
-                break
-            if not store.wrote(track.path.read_bytes()):
-                yield from (t for t in tracks if t.name.language == track.name.language)
-                break
+class Unusable(NamedTuple):
+    path: Path
+    reason: str
+    is_refusal: bool  # Or else it is only passed over, as a folder is bound to hold such files.
 
 
-def _rank(track: SourceFile, preferred: str) -> int:
-    language = track.name.language
-    return 1 if language is None else 0 if base_language(language) == preferred else 2
+class Library:
+    """The user's folders, each read once."""
+
+    def __init__(self, preference: Preference, series: str | None, store: Store) -> None:
+        self._preference = preference
+        self._series = series
+        self._store = store
+        self._videos_in = cache(videos_in)
+
+    def find(self, paths: Sequence[Path]) -> list[Source | Unusable]:
+        found: list[Source | Unusable] = []
+        named: defaultdict[tuple[Path, str], list[tuple[Video, SubtitleFile]]] = defaultdict(list)
+        for path in paths:
+            if path.is_dir():
+                found += self._in_folder(path)
+            elif not path.is_file():
+                found.append(Unusable(path, "no such file or folder", True))
+            elif path.suffix.lower() in VIDEO_SUFFIXES:
+                video = self._video_at(path.parent, path.stem)
+                found += self._of_video(video, Path(), is_named=True)
+            else:
+                video, subtitle = self._listed(path)
+                named[path.parent, video.stem].append((video, subtitle))
+        for pairs in named.values():
+            found += self._of_named(pairs[0][0], [subtitle for _, subtitle in pairs])
+        return list(
+            {(each.path.resolve(), getattr(each, "name", "")): each for each in found}.values()
+        )
+
+    def supplier(
+        self, source: Source, language: str, output: Path, *, is_beside: bool
+    ) -> Path | None:
+        """Where someone else has supplied this language for the same video."""
+        video = source.video if is_beside else self._videos_in(output.parent).get(source.video.stem)
+        if video is None:
+            return None
+        for other in video.subtitles:
+            if other.path != source.path and other.name.is_forced == source.name.is_forced:
+                theirs = self._language_of(other)
+                if theirs and serves(theirs, language) and not self._is_untouched(other.path):
+                    return other.path
+        forced = source.name.is_forced
+        return video.file if video.file and has_track(video.file, language, forced=forced) else None
+
+    def _in_folder(self, top: Path) -> list[Source | Unusable]:
+        found: list[Source | Unusable] = []
+
+        def note(error: OSError) -> None:
+            found.append(Unusable(Path(error.filename), str(error.strerror), True))
+
+        for folder in media_folders(top, note):
+            home = home_of(folder)
+            if home == folder or folder == top:
+                subfolder = folder.relative_to(top)
+                for video in self._videos_in(home).values():
+                    found += self._of_video(video, subfolder, is_named=False)
+        return found or [Unusable(top, "this folder has no subtitles or videos", True)]
+
+    def _of_named(self, video: Video, files: list[SubtitleFile]) -> Iterator[Source | Unusable]:
+        """A wildcard names every language, but one file on its own is taken at the user's word."""
+        theirs = [file for file in files if not self._is_ours(file.path)]
+        for file in (self._choose(theirs) if len(theirs) > 1 else theirs) or theirs[:1]:
+            yield Source(file.path, file.name, video, Path(), self._preference.stated)
+        if not theirs:
+            yield Unusable(
+                files[0].path, "it is a translation by subtroupe; name its source", False
+            )
+
+    def _of_video(
+        self, video: Video, subfolder: Path, *, is_named: bool
+    ) -> Iterator[Source | Unusable]:
+        stated = self._preference.stated
+        theirs = [file for file in video.subtitles if not self._is_ours(file.path)]
+        chosen = self._choose([file for file in theirs if file.is_readable])
+        sources = [Source(file.path, file.name, video, subfolder, stated) for file in chosen]
+        full = [file.name.language for file in theirs if not file.name.is_forced]
+        is_served = all(
+            any(language and serves(language, target) for language in full)
+            for target in self._preference.targets
+        )
+        has_source = any(
+            not (file.name.is_forced or self._preference.is_target(file.name.language))
+            for file in chosen
+        )
+        reason = "it has no subtitles" + (f" in {language_name(stated)}" if stated else "")
+        if any(not file.is_readable for file in theirs):
+            reason += " as SRT, WebVTT, ASS/SSA or TTML"
+        if is_served:
+            reason, is_named = "it has subtitles in that language already", False
+        elif not has_source and video.file and video.file.suffix.lower() in READABLE_SUFFIXES:
+            try:
+                sources = self._embedded(video, video.file, subfolder) or sources
+            except BadInput as error:
+                reason = str(error)
+        yield from sources
+        if not sources and (path := video.file or next((file.path for file in theirs), None)):
+            yield Unusable(path, reason, is_named)
+
+    def _embedded(self, video: Video, file: Path, subfolder: Path) -> list[Source]:
+        series, stated = self._series or video.place.series, self._preference.stated
+        tracks = embedded_tracks(file, series, self._preference, self._store)
+        if tracks and not any(track.is_text for track in tracks):
+            raise BadInput("its subtitles are pictures; turn them into text with an OCR tool first")
+        return [
+            Source(
+                file, FileName(video.stem, t.language, t.flags), video, subfolder, stated, t.text
+            )
+            for t in tracks
+            if t.text
+        ]
+
+    def _choose(self, files: list[SubtitleFile]) -> list[SubtitleFile]:
+        chosen = self._preference.of(files, lambda file: (file.name.language, file.name.is_forced))
+        if len(chosen) == len(files) or (chosen and chosen[0].name.language):
+            return chosen
+        # Before a file with no label wins over others, its text is looked at.
+        return self._preference.of(
+            files, lambda file: (self._language_of(file), file.name.is_forced)
+        )
+
+    def _video_at(self, folder: Path, stem: str) -> Video:
+        return self._videos_in(folder).get(stem) or Video(stem, place_of(stem, folder))
+
+    def _listed(self, path: Path) -> tuple[Video, SubtitleFile]:
+        videos = self._videos_in(home_of(path.parent))
+        name = read_name(path, videos)
+        listed = ((v, file) for v in videos.values() for file in v.subtitles if file.path == path)
+        return next(listed, (self._video_at(path.parent, name.stem), SubtitleFile(path, name)))
+
+    def _language_of(self, file: SubtitleFile) -> str | None:
+        if file.name.language or not file.is_readable:
+            return file.name.language
+        try:
+            return language_in(parse(read_text(file.path)))
+        except (BadInput, OSError):
+            return None
+
+    def _is_ours(self, path: Path) -> bool:
+        return _is_plain_file(path) and self._store.is_translation(path)
+
+    def _is_untouched(self, path: Path) -> bool:
+        return _is_plain_file(path) and self._store.wrote(path.read_bytes())
+
+
+def _is_plain_file(path: Path) -> bool:
+    """One that subtroupe could have written."""
+    is_small = os.access(path, os.R_OK) and path.stat().st_size <= MAX_BYTES
+    return is_small and _is_text(path)
+
+
+def _is_text(path: Path) -> bool:
+    return not re.search("[\ud800-\udfff]", str(path.resolve()))

@@ -25,7 +25,7 @@ IMPORTED_FILE = "imported"
 def series_key(name: str) -> str:
     """The same for "The Wire", "the.wire" and "THE_WIRE", and safe as a folder's name."""
     folded = unicodedata.normalize("NFKC", name).casefold()
-    words = re.sub(r"[\s._:,!?-]+", " ", re.sub("['’]", "", folded)).strip()
+    words = re.sub(r"[\s._:,!?()-]+", " ", re.sub("['’]", "", folded)).strip()
     slug = "-".join(re.findall(r"[a-z0-9]+", words))[:40] or "series"
     return f"{slug}-{digest_text(words)[:8]}"
 
@@ -94,6 +94,17 @@ class Store:
     def wrote(self, content: bytes) -> bool:
         return self._look_up("", digest_bytes(content)) is not None
 
+    def is_translation(self, path: Path) -> bool:
+        """Whether subtroupe wrote this file, even if it has been renamed or edited since."""
+        if not (self.root / "series").exists():
+            return False
+        with self._outputs() as index:
+            found = index.execute(
+                "SELECT 1 FROM outputs WHERE (content_hash = ? AND NOT is_copy) OR path = ?",
+                [digest_bytes(path.read_bytes()), str(path.resolve())],
+            )
+            return bool(found.fetchone())
+
     def origin_of(self, path: Path) -> Origin:
         """By content, which survives a move, or else by path, which survives an edit."""
         content_hash = digest_bytes(path.read_bytes()) if path.is_file() else ""
@@ -127,7 +138,7 @@ class Store:
             index.execute("BEGIN IMMEDIATE")
             if not index.execute("SELECT 1 FROM sqlite_master").fetchone():
                 index.execute(
-                    "CREATE TABLE outputs (path, content_hash, series, take, "
+                    "CREATE TABLE outputs (path, content_hash, series, take, is_copy, "
                     "PRIMARY KEY (path, content_hash, series) ON CONFLICT REPLACE)"
                 )
                 index.execute("CREATE INDEX by_content ON outputs (content_hash)")
@@ -150,5 +161,5 @@ def _insert_series(index: sqlite3.Connection, folder: Path) -> None:
 
 
 def _insert(index: sqlite3.Connection, folder: Path, written: FileWritten) -> None:
-    row = (written.path, written.content_hash, folder.name, written.take)
-    index.execute("INSERT INTO outputs VALUES (?, ?, ?, ?)", row)
+    row = (written.path, written.content_hash, folder.name, written.take, written.is_copy)
+    index.execute("INSERT INTO outputs VALUES (?, ?, ?, ?, ?)", row)

@@ -39,7 +39,12 @@ class Take:
             policy=started.policy,
             norms=started.norms,
         )
-        self.script = Script(parse(started.source), started.source_language, started.norms)
+        self.script = Script(
+            parse(started.source),
+            started.source_language,
+            started.norms,
+            retime=started.delivery.retime,
+        )
         self._troupe = troupe
         self._on_progress = on_progress
         self._unsaved: list[Record] = [to_record(started, self.job.take)]

@@ -2,24 +2,26 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from subtroupe.actors.gateway.ledger import Limits
-from subtroupe.errors import BadInput
+from subtroupe.errors import BadInput, cause_of
 from subtroupe.projections.series import story_order
 from subtroupe.projections.spend import Spend
-from subtroupe.runners.choosing import made_ready, require_pairs
-from subtroupe.runners.outputs import require_writable, write_output
-from subtroupe.runners.planning import Plan, Task, plan_series
-from subtroupe.runners.report import FileReport, Observer, Report, SeriesPlan
+from subtroupe.runners.choosing import lacks_pair, made_ready
+from subtroupe.runners.outputs import NOT_OURS, may_overwrite, write_result
+from subtroupe.runners.planning import Plan, plan_series
+from subtroupe.runners.preference import Preference
+from subtroupe.runners.report import FileReport, Observer, Report, SeriesPlan, Status
 from subtroupe.runners.run import Run
 from subtroupe.runners.settings import Settings, load_settings
-from subtroupe.runners.sources import SourceFile, find_sources, read_source
+from subtroupe.runners.sources import Library, Source, Unusable
 from subtroupe.runners.store import Origin, Store, series_key
-from subtroupe.subtitles.languages import language_name, language_tag
+from subtroupe.runners.task import Task
+from subtroupe.subtitles.languages import language_name, language_tag, serves
 
 
 def translate(
@@ -35,78 +37,105 @@ def translate(
     settings: Settings | None = None,
     observer: Observer | None = None,
 ) -> Report:
-    """Translates subtitle files, and those in folders. A stop is reported, not raised."""
+    """Translates subtitle files, videos, and those in folders. A stop is reported, not raised."""
     began, report = time.monotonic(), Report()
     settings, observer = settings or load_settings(), observer or Observer()
     store = Store(settings.store)
-    targets = list(dict.fromkeys(map(language_tag, to.split(",") if isinstance(to, str) else to)))
+    targets = tuple(dict.fromkeys(map(language_tag, to.split(",") if isinstance(to, str) else to)))
     stated = language_tag(source_language) if source_language else None
-    named = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+    library = Library(Preference(stated, targets), series, store)
+    found = library.find([Path(p) for p in ([paths] if isinstance(paths, str | Path) else paths)])
 
     by_series: dict[str, list[Task]] = {}
-    sources = find_sources(named, stated, targets, store)
-    for source in sorted(
-        sources, key=lambda s: (series or s.name.series, story_order(s.name.episode))
-    ):
-        for task in _tasks(source, stated, targets, series, Path(out) if out else None, report):
-            by_series.setdefault(series_key(task.report.series), []).append(task)
+    for task in _tasks(found, targets, series, Path(out) if out else None, settings, report):
+        by_series.setdefault(series_key(task.report.series), []).append(task)
 
+    obstacle = partial(_obstacle, library, store, is_beside=not out, force=force)
     with ExitStack() as locks:
         plans = []
         for _, tasks in sorted(by_series.items()):  # One order for all runs, so none deadlocks.
             name = tasks[0].report.series
             if not dry_run:
                 locks.enter_context(store.locked(name, partial(observer.waiting_for, name)))
-            plans.append(plan_series(name, tasks, store, settings, redo=redo, force=force))
-        busy = [plan for plan in plans if plan.to_translate]
-        report.plans = [_announce(plan, observer) for plan in busy]
+            plans.append(plan_series(name, tasks, store, settings, obstacle, redo=redo))
+        report.plans = [_announce(plan, observer) for plan in _able(plans)]
         if not dry_run:
             for plan in plans:
                 _restore(plan, observer)
-            for plan in busy:
-                plan.connection = made_ready(plan.connection, plan.pairs, settings.cache)
-            if busy:
+                if plan.needs_model:
+                    plan.connection = made_ready(plan.connection, settings.cache)
+            if busy := _able(plans):
                 caps = settings.budget, settings.monthly_cap, settings.token_cap
                 limits = Limits(store.ledger, secrets.token_hex(8), *caps)
-                Run(busy, limits, report, observer, force=force).perform(settings.ray)
+                host = settings.ray if any(plan.needs_model for plan in busy) else "none"
+                Run(busy, limits, report, observer, force=force).perform(host)
     report.seconds = round(time.monotonic() - began, 1)
     return report
 
 
 def _tasks(
-    source: SourceFile,
-    stated_language: str | None,
+    found: Sequence[Source | Unusable],
     targets: Sequence[str],
     series: str | None,
     out: Path | None,
+    settings: Settings,
     report: Report,
-) -> list[Task]:
-    """Adds the file to the report. One that cannot be used is refused there; the rest go on."""
-    tasks, read = [], None
-    for target in targets:
-        output = source.output(target, out)
-        name = source.name
-        file = FileReport(
-            str(source.path), str(output), series or name.series, name.episode, target
-        )
-        try:
-            task = Task(*(read := read or read_source(source, stated_language)), file)
-            if task.source_language == target or output.resolve() == source.path.resolve():
-                raise BadInput(f"it is in {language_name(target)} already")
-            if twin := next((f for f in report.files if f.output == file.output), None):
-                raise BadInput(f"its translation would have the same name as that of {twin.source}")
-            require_writable(output)
-            tasks.append(task)
-        except (BadInput, OSError) as error:
-            file.status, file.message = "refused", getattr(error, "strerror", None) or str(error)
+) -> Iterator[Task]:
+    """In story order. Every file goes into the report, and one that is refused stops no other."""
+    sources = [each for each in found if isinstance(each, Source)]
+    sources.sort(key=lambda s: (series_key(series or s.video.place.series), story_order(s.episode)))
+    claimed: dict[Path, Source] = {}
+    for source, target in ((source, target) for source in sources for target in targets):
+        name = series or source.video.place.series
+        file = FileReport(str(source.path), "", name, source.episode, target)
         report.files.append(file)
-    return tasks
+        try:
+            output = source.output(target, out, settings.format)
+        except (BadInput, OSError) as error:
+            file.status, file.message = "refused", cause_of(error)
+            continue
+        file.output = str(output)
+        if (first := claimed.setdefault(output.absolute(), source)) is source:
+            yield Task(source, output, settings, file)
+        else:
+            # Two tracks of one video are a choice, but two videos would lose a translation.
+            file.status = "skipped" if first.video is source.video else "refused"
+            file.message = f"its translation would have the same name as that of {first.path}"
+    for path, reason, is_refusal in (each for each in found if isinstance(each, Unusable)):
+        status: Status = "refused" if is_refusal else "skipped"
+        report.files.append(FileReport(str(path), "", "", "", "", status, reason))
+
+
+def _obstacle(
+    library: Library, store: Store, task: Task, *, is_beside: bool, force: bool
+) -> str | None:
+    source, target = task.source, task.report.language
+    if task.output.resolve() == source.path.resolve() or serves(source.language, target):
+        return f"{source.path.name} is in {language_name(target)} already"
+    if force:
+        return None
+    if not may_overwrite(task.output, store):
+        return NOT_OURS
+    if supplier := library.supplier(source, target, task.output, is_beside=is_beside):
+        return f"{supplier.name} has {language_name(target)} already; --force translates it anyway"
+    return None
+
+
+def _able(plans: Sequence[Plan]) -> list[Plan]:
+    """Those with work left, once the files in languages that their model lacks are refused."""
+    errors = []
+    for plan in plans:
+        for task in [task for task in plan.to_translate if task.report.estimate.calls]:
+            if error := lacks_pair(plan.connection, task.source.language, task.report.language):
+                task.end("refused", str(error))
+                plan.to_translate.remove(task)
+                errors.append(error)
+    if errors and not any(plan.to_translate or plan.to_restore for plan in plans):
+        raise errors[0]
+    return [plan for plan in plans if plan.to_translate]
 
 
 def _announce(plan: Plan, observer: Observer) -> SeriesPlan:
-    require_pairs(plan.connection, plan.pairs)
-    for task in plan.to_translate:
-        task.report.estimate = plan.estimate(task)
     total = sum((task.report.estimate for task in plan.to_translate), Spend())
     summary = SeriesPlan(
         plan.title, plan.connection.model, plan.preset, len(plan.to_translate), total
@@ -117,7 +146,5 @@ def _announce(plan: Plan, observer: Observer) -> SeriesPlan:
 
 def _restore(plan: Plan, observer: Observer) -> None:
     for task, take in plan.to_restore:
-        write_output(task.output, take.finished.output, Origin(plan.folder, take.id), plan.store)
-        task.report.status = "restored"
-        task.note_result(take.finished)
+        write_result(task, take.finished, Origin(plan.folder, take.id), plan.store, "restored")
         observer.finished(task.report)

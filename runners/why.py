@@ -40,7 +40,8 @@ class Explanation(msgspec.Struct):
     source: str
     final: str
     flags: tuple[Finding, ...]
-    sentences: list[SentenceExplanation]  # One for each speaker; none if the cue has no words.
+    sentences: list[SentenceExplanation]  # One for each speaker; none if the cue was copied.
+    copied_as: str
 
 
 def why(file: str | Path, cue: int | str, *, settings: Settings | None = None) -> Explanation:
@@ -50,31 +51,38 @@ def why(file: str | Path, cue: int | str, *, settings: Settings | None = None) -
         take = _read_take(log, origin.take)
         started, segmented = only(take, EpisodeStarted), only(take, Segmented)
         finished = only(take, EpisodeFinished)
-        source = _find_cue(parse(started.source), str(cue).strip())
+        final = _find_cue(parse(finished.output), str(cue).strip())
+        number = finished.origins[final.number - 1] if finished.origins else final.number
+        source = parse(started.source).cues[number - 1]
         sentences = []
         for sentence in segmented.sentences:
-            if source.number in sentence.cues:
+            if source.number in sentence.all_cues:
                 reused = segmented.reused.get(sentence.id)
                 # A reused sentence is explained by the take in which it was decided.
                 decided_in = _read_take(log, reused.take) if reused else take
                 sentences.append(
                     _explain(log, decided_in, reused.sentence if reused else sentence.id)
                 )
-    final = parse(finished.output).cues[source.number - 1]
     return Explanation(
         series=started.title,
         episode=started.episode,
         source_language=started.source_language,
         language=started.language,
         edition=started.edition,
-        cue=source.number,
-        start_ms=source.start_ms,
-        end_ms=source.end_ms,
+        cue=final.number,
+        start_ms=final.start_ms,
+        end_ms=final.end_ms,
         source=to_tagged(source.content)[0],
         final=to_tagged(final.content)[0],
-        flags=finished.flagged.get(source.number, ()),
+        flags=finished.flagged.get(final.number, ()),
         sentences=sentences,
+        copied_as="" if sentences else _copied_as(source),
     )
+
+
+def _copied_as(cue: Cue) -> str:
+    has_words = any(char.isalpha() for char in cue.content.text)
+    return cue.copied_as or ("a second language" if has_words else "a cue without words")
 
 
 def _read_take(log: Log, take: str) -> list[Event]:

@@ -17,11 +17,18 @@ BEFORE_PREPOSITION = 3
 BETWEEN_WORDS = 5
 INSIDE_PHRASE = 10
 INSIDE_NAME = 16
+INSIDE_WORD = 25  # After a hyphen, or between two Chinese or Japanese characters.
 
 _CLOSERS = "\"'”’“»«)]」』）"
 _SENTENCE_ENDS = tuple(".!?…。！？؟।")
 _CLAUSE_ENDS = tuple(",;:–—，、；：،")
 _TITLE = re.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|St|Sr|Sra|Hr|Fr|Nr|Mme|\w|\d{1,2}|(?:\w\.)+\w)\.")
+_OPENERS = "\"'“„‘«»([「『¿¡"
+# No line starts with a small kana, a length mark or punctuation.
+_IN_WORD = re.compile(
+    r"(?<=[^\W\d_]{2}-)(?=[^\W\d_]{2})"
+    r"|(?<=[\u3040-\u9fff、。，！？])(?=[\u3040-\u9fff])(?![ぁぃぅぇぉっゃゅょァィゥェォッャュョー・])"
+)
 _LONE_PUNCTUATION = re.compile(r"[?!:;»–—…%♪]+[.,]?")
 
 
@@ -41,11 +48,22 @@ def find_breaks(text: str, norms: Norms, names: Iterable[str] = ()) -> list[Brea
         for position in range(found.start() + 1, found.end())
     }
     breaks = []
+    earlier = ""
     for (before_start, end), (start, after_end) in pairwise(spans):
         before, after = text[before_start:end], text[start:after_end]
-        jar = INSIDE_NAME if end in inside_names else _jar(before, after, words)
-        breaks.append(Break(end, start, jar))
+        jar = _jar(earlier, before, after, words)
+        # Where words have no spaces between them, a space is a pause.
+        if not norms.spaced and start > end and not (before[-1] + after[0]).isascii():
+            is_by_latin = before[-1].isascii() or after[0].isascii()
+            jar = min(jar, BEFORE_PREPOSITION if is_by_latin else AFTER_CLAUSE)
+        breaks.append(Break(end, start, INSIDE_NAME if end in inside_names else jar))
+        earlier = before
     return breaks
+
+
+def last_resorts(text: str) -> list[Break]:
+    """Breaks inside words, which are better than a line that does not fit."""
+    return [Break(found.start(), found.start(), INSIDE_WORD) for found in _IN_WORD.finditer(text)]
 
 
 def ends_sentence(word: str) -> bool:
@@ -60,13 +78,14 @@ def _is_title(word: str) -> bool:
     return bool(_TITLE.fullmatch(word)) and word[0].isascii()
 
 
-def _jar(before: str, after: str, words: FunctionWords) -> int:
+def _jar(earlier: str, before: str, after: str, words: FunctionWords) -> int:
     if _LONE_PUNCTUATION.fullmatch(after) or before in ("«", "♪") or _is_title(before):
         return INSIDE_NAME
     if ends_sentence(before):
         return AFTER_SENTENCE
     if ends_clause(before):
         return AFTER_CLAUSE
+    before = before.lstrip(_OPENERS) or before
     if after[0] in '"“„«»([「' and not words.includes(before):
         return BEFORE_CONJUNCTION
     if words.includes(before) or before.isdigit():
@@ -76,6 +95,9 @@ def _jar(before: str, after: str, words: FunctionWords) -> int:
     if after.lower() in words.prepositions:
         return BEFORE_PREPOSITION
     if before[0].isupper() and after[0].isupper():
+        return INSIDE_PHRASE
+    # An adjective between its article and a German noun, or a name.
+    if earlier.lstrip(_OPENERS).lower() in words.articles and before.islower() and after.istitle():
         return INSIDE_PHRASE
     return BETWEEN_WORDS
 

@@ -1,70 +1,96 @@
-"""What a subtitle file's name says, and what its translation is called."""
+"""What a subtitle file's name says about its track, and what its translation is called."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 
 from subtroupe.subtitles.languages import base_language, find_language
 
-_FLAGS = frozenset({"cc", "default", "forced", "foreign", "hi", "sdh"})
-_NUMBERED = re.compile(
-    r"(?<![a-z\d])(?:s(\d{1,4})[ ._-]?e|(\d{1,2})x(?=\d{2,3}\b)|e(?:p(?:isode)?[ ._-]?)?)"
-    r"(\d{1,4})(?!\d)",
-    re.IGNORECASE,
+VIDEO_SUFFIXES = frozenset(
+    {".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".ts", ".webm", ".wmv"}
 )
-_SEASON_FOLDER = re.compile(r"(?:season|series|staffel|saison|s)[ ._-]?(\d{1,4})", re.IGNORECASE)
+_FORCED = frozenset({"forced", "foreign"})
+_FLAGS = _FORCED | {"cc", "default", "hi", "sdh"}
+# Languages in their own right, but hardly ever meant so in a file's name.
+_IN_NAMES = {"kr": "ko", "sc": "zh-Hans"}
+_LONG_CODES = ("ckb", "fil", "yue")
+_COUNTER = re.compile(r"\d{1,2}")
+_ONLY_LANGUAGE = re.compile(r"(?:\d+_)?(\D+)")
+_LANGUAGE_AT_END = re.compile(r"(.+?)[ _-]+[\[(]?([^\W\d_]+)[)\]]?")
+_SUBTITLE_FOLDERS = ("sub", "subs", "subtitles")
 
 
 @dataclass(frozen=True)
 class FileName:
-    stem: str
-    language: str | None
-    flags: tuple[str, ...]
-    suffix: str
-    series: str
-    episode: str  # S01E02, or the stem for a film; then the flags, since each is its own track.
+    stem: str  # That of the video which it belongs to.
+    language: str | None = None
+    flags: tuple[str, ...] = ()
 
-    def translated(self, language: str) -> str:
-        return ".".join([self.stem, language, *self.flags]) + self.suffix
+    @property
+    def is_forced(self) -> bool:
+        return any(flag.lower() in _FORCED for flag in self.flags)
+
+    def translated(self, language: str, suffix: str) -> str:
+        return ".".join([self.stem, language, *self.flags]) + suffix
 
 
-def read_name(path: Path) -> FileName:
+def read_name(path: Path, video_stems: Container[str] = ()) -> FileName:
+    """A video beside it shows where the title ends, as in The.Good.German.srt."""
     parts = path.stem.split(".")
-    flags: list[str] = []
-    while len(parts) > 1 and _is_flag(parts):
-        flags.insert(0, parts.pop())
-    language = _language_part(parts[-1]) if len(parts) > 1 else None
-    stem = ".".join(parts[:-1] if language else parts)
-    series, episode = _place_in_series(stem, path.absolute().parent)
-    track = ".".join([episode, *map(str.lower, flags)])
-    return FileName(stem, language, tuple(flags), path.suffix, series, track)
+    ends = (end for end in range(len(parts), 0, -1) if ".".join(parts[:end]) in video_stems)
+    title_end = next(ends, 0) or _title_end(parts)
+    stem, labels = ".".join(parts[:title_end]), parts[title_end:]
+    # The first that can be a language is: "hi" alone is Hindi, and after one, hearing impaired.
+    place = next((n for n, label in enumerate(labels) if _language_part(label)), None)
+    if place is not None:
+        flags = (*labels[:place], *labels[place + 1 :])
+        return FileName(stem, _language_part(labels[place]), flags)
+    if stem not in video_stems:
+        stem, language = _language_in_stem(stem, path, video_stems)
+        return FileName(stem, language, tuple(labels))
+    return FileName(stem, None, tuple(labels))
 
 
-def _is_flag(parts: list[str]) -> bool:
-    # After a language, "hi" means hearing impaired. On its own it is Hindi.
-    if parts[-1].lower() == "hi":
-        return len(parts) > 2 and _language_part(parts[-2]) is not None
-    return parts[-1].lower() in _FLAGS
+def outside_subtitle_folder(folder: Path) -> Path:
+    return folder.parent if folder.name.lower() in _SUBTITLE_FOLDERS else folder
+
+
+def _title_end(parts: list[str]) -> int:
+    end = len(parts)
+    # Two tracks in one language are told apart by a number after it.
+    if end > 2 and _COUNTER.fullmatch(parts[-1]) and _is_label(parts[-2]):
+        end -= 1
+    while end > 1 and parts[end - 1].lower() in _FLAGS:
+        end -= 1
+    if end > 1 and _is_label(parts[end - 1], after=parts[end - 2]):
+        end -= 1
+    while end > 1 and parts[end - 1].lower() in _FORCED | {"sdh"}:
+        end -= 1
+    return end
+
+
+def _is_label(part: str, after: str = "") -> bool:
+    """Dr.No and Let.It.Be do not end in a language, but Show.S01E01.De does."""
+    may_be_word = len(part) <= 3 and part.istitle() and not after[-1:].isdigit()
+    return bool(_language_part(part)) and (not may_be_word or part in ("Eng", "Ger"))
 
 
 def _language_part(part: str) -> str | None:
+    # A fansub in two languages is named for both, and the first is the main one.
+    first = re.split(r"[&+]|(?<=ch[st])[_-]|(?<=^[st]c)[_-]", part.lower())[0]
+    tag = _IN_NAMES.get(first) or find_language(first)
     # Hundreds of rare languages have three-letter codes that are also words: "war", "man", "new".
-    tag = find_language(part)
-    return tag if tag and (len(base_language(tag)) == 2 or tag in ("fil", "yue")) else None
+    return tag if tag and (len(base_language(tag)) == 2 or tag in _LONG_CODES) else None
 
 
-def _place_in_series(stem: str, folder: Path) -> tuple[str, str]:
-    numbered = _NUMBERED.search(stem)
-    if not numbered:
-        # A file called English.srt takes its title from its folder.
-        return _title(folder.name if _language_part(stem) and len(stem) > 3 else stem), stem
-    season_folder = _SEASON_FOLDER.fullmatch(folder.name)
-    season = numbered[1] or numbered[2] or (season_folder[1] if season_folder else "1")
-    title = _title(stem[: numbered.start()]) or _title(
-        (folder.parent if season_folder else folder).name
-    )
-    return title or stem, f"S{int(season):02}E{int(numbered[3]):02}"
-
-
-def _title(text: str) -> str:
-    return re.sub(r"[._\s]+", " ", text).strip(" -([")
+def _language_in_stem(stem: str, path: Path, video_stems: Container[str]) -> tuple[str, str | None]:
+    """For Subs/2_English.srt, which is named after its folder, and Show_eng.srt beside Show.mkv."""
+    only = _ONLY_LANGUAGE.fullmatch(stem)
+    if only and _is_label(only[1]):
+        folder = outside_subtitle_folder(path.absolute().parent)
+        return folder.name or stem, _language_part(only[1])
+    found = _LANGUAGE_AT_END.fullmatch(stem)
+    if found and found[1] in video_stems and _language_part(found[2]):
+        return found[1], _language_part(found[2])
+    return stem, None

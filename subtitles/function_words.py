@@ -1,5 +1,6 @@
-"""The articles, prepositions and conjunctions of a language."""
+"""The small words of a language: those that shape a phrase, deny one, or give the language away."""
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -19,8 +20,27 @@ class FunctionWords(NamedTuple):
 
 @cache
 def function_words(language: str) -> FunctionWords:
-    table = tomllib.loads(files(__package__).joinpath("function_words.toml").read_text("utf-8"))
-    listed = table.get(base_language(language), {})
-    return FunctionWords(
-        *(frozenset(listed.get(kind, "").split()) for kind in FunctionWords._fields)
+    return FunctionWords(*(_listed(language, kind) for kind in FunctionWords._fields))
+
+
+def everyday_words(language: str) -> frozenset[str]:
+    return _listed(language, "everyday")
+
+
+def negations_in(text: str, language: str) -> int:
+    patterns = (re.escape(word).replace(r"\*", r"\w*") for word in _listed(language, "negations"))
+    return len(
+        re.findall(
+            rf"\b(?:{'|'.join(sorted(patterns)) or '(?!)'})\b", text.lower().replace("’", "'")
+        )
     )
+
+
+@cache
+def _listed(language: str, kind: str) -> frozenset[str]:
+    return frozenset(_table().get(base_language(language), {}).get(kind, "").split())
+
+
+@cache
+def _table() -> dict[str, dict[str, str]]:
+    return tomllib.loads(files(__package__).joinpath("function_words.toml").read_text("utf-8"))

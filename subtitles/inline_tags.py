@@ -6,10 +6,12 @@ and anything else that it writes is text.
 
 import re
 from collections.abc import Mapping
+from functools import partial
 
-from subtroupe.subtitles.styled import Mark, Marks, Styled
+from subtroupe.subtitles.styled import LOOKS, Mark, Marks, Styled
 
 TAG = re.compile(r"<(/?)([ibu]|m\d+)>")
+_QUOTED_TAG = re.compile(r"‹(/?(?:[ibu]|m\d+))›")  # Dialogue that only looks like a tag.
 
 
 def to_tagged(styled: Styled) -> tuple[str, dict[str, Mark]]:
@@ -17,13 +19,12 @@ def to_tagged(styled: Styled) -> tuple[str, dict[str, Mark]]:
     runs = list(styled.runs())
     names: dict[Mark, str] = {}
     for mark in dict.fromkeys(mark for _, stack in runs for mark in stack):
-        simple = TAG.fullmatch(mark.opening.lower())
-        usable = simple and simple[2] not in names.values()
-        names[mark] = simple[2] if simple and usable else f"m{len(names) + 1}"
+        is_simple = mark.kind in LOOKS and mark.kind not in names.values()
+        names[mark] = mark.kind if is_simple else f"m{len(names) + 1}"
     shown = Styled.of_runs(
         (text, tuple(tag_mark(names[mark]) for mark in stack)) for text, stack in runs
     )
-    return shown.render(), {name: mark for mark, name in names.items()}
+    return shown.render(partial(TAG.sub, r"‹\1\2›")), {name: mark for mark, name in names.items()}
 
 
 def from_tagged(tagged: str, table: Mapping[str, Mark] | None = None) -> Styled:
@@ -39,7 +40,8 @@ def from_tagged(tagged: str, table: Mapping[str, Mark] | None = None) -> Styled:
         if mark and not tag[1]:
             stack += (mark,)
     runs.append((tagged[position:], stack))
-    return Styled.of_runs(runs)
+    styled = Styled.of_runs(runs)
+    return styled if table is None else Styled(_QUOTED_TAG.sub(r"<\1>", styled.text), styled.marks)
 
 
 def tag_mark(name: str) -> Mark:

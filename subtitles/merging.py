@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from subtroupe.subtitles.breaks import ends_clause, ends_sentence
 from subtroupe.subtitles.function_words import FunctionWords, function_words
-from subtroupe.subtitles.turns import Turn, has_speaker_label
+from subtroupe.subtitles.turns import SPEAKER_LABEL, Turn
 
 MAX_CUES = 4
 MAX_GAP_MS = 1500
@@ -38,11 +38,16 @@ def _may_join(left: Turn, right: Turn) -> bool:
     return (
         left.cue is not right.cue
         and -_MAX_OVERLAP_MS <= right.cue.start_ms - left.cue.end_ms <= MAX_GAP_MS
-        and left.outer == right.outer
+        and _look(left) == _look(right)
         and not (right.dashed and not (shares_its_cue and _starts_in_lower_case(right)))
-        and not has_speaker_label(right.words.text)
+        and not SPEAKER_LABEL.match(right.words.text)
         and not any(_STANDS_ALONE.search(turn.words.text) for turn in (left, right))
     )
+
+
+def _look(turn: Turn) -> tuple[str, ...]:
+    openings = (mark.opening for mark in turn.outer if mark.opening and mark.kind != "timed")
+    return turn.cue.style, turn.cue.speaker, *openings
 
 
 def _reads_on(left: Turn, right: Turn, words: FunctionWords, is_punctuated: bool) -> bool:

@@ -1,18 +1,43 @@
-"""From a file on disk to a document, with the limits on what is read."""
+"""From a file on disk to a document, whatever its name says, with the limits on what is read."""
 
 import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import chardet
 
 from subtroupe.errors import BadInput
-from subtroupe.subtitles.document import Document
-from subtroupe.subtitles.srt import parse_srt
+from subtroupe.subtitles.document import Cue, Document, line_at
+from subtroupe.subtitles.formats import ass, srt, ttml, vtt
 
 MAX_BYTES = 200_000_000
 MAX_CUES = 500_000
 MAX_CUE_CHARS = 2000
-_OTHER_FORMAT = re.compile(r"[\s\ufeff]*(WEBVTT|\[Script Info\]|<\?xml|<tt\b)")
+
+
+class Format(NamedTuple):
+    suffixes: tuple[str, ...]  # The usual one first.
+    cue_sign: re.Pattern[str]  # Counts cues without reading them.
+    parse: Callable[[str], Document]
+    compose: Callable[[Sequence[Cue], str], str]
+
+
+FORMATS = {
+    "srt": Format((".srt",), re.compile("->|→"), srt.parse, srt.compose),
+    "vtt": Format((".vtt", ".webvtt"), re.compile("->"), vtt.parse, vtt.compose),
+    "ass": Format((".ass", ".ssa"), re.compile("Dialogue:"), ass.parse, ass.compose),
+    "ttml": Format(
+        (".ttml", ".dfxp", ".itt", ".xml"), re.compile(r"[<:]p\s"), ttml.parse, ttml.compose
+    ),
+}
+# Whichever comes first decides, so a title may stand above it and a cue may quote another.
+_FIRST_SIGN = re.compile(
+    r"(?<![^\r\n])[ \t\ufeff]*(?:(?P<vtt>WEBVTT\b)"
+    r"|(?P<ass>(?i:\[(?:script info|events|v4\+? styles)\]|dialogue:[^,\r\n]*,\d))"
+    r"|(?P<ttml><(?:\?xml|!--|!DOCTYPE (?:\w+:)?tt|(?:\w+:)?tt[\s>]))"
+    r"|(?P<srt>\d[^\r\n]{3,30}->))"
+)
 
 
 def read_text(path: Path) -> str:
@@ -30,13 +55,20 @@ def read_text(path: Path) -> str:
         raise BadInput(f"line {line}: not valid {encoding}; save the file as UTF-8") from None
 
 
+def format_of(text: str) -> str:
+    sign = _FIRST_SIGN.search(text, 0, 100_000)
+    return sign.lastgroup if sign and sign.lastgroup else "srt"
+
+
 def parse(text: str) -> Document:
-    if _OTHER_FORMAT.match(text):
-        raise BadInput("this is not an SRT file, and only SRT can be translated")
-    if text.count("-->") > MAX_CUES:
+    kind = FORMATS[format_of(text)]
+    if any(count > MAX_CUES for count, _ in enumerate(kind.cue_sign.finditer(text), 1)):
         raise BadInput(f"the file has over {MAX_CUES:,} cues")
-    document = parse_srt(text)
+    document = kind.parse(text)
+    if not document.cues:
+        raise BadInput("no cue found; SRT, WebVTT, ASS/SSA and TTML can be read")
     for cue in document.cues:
         if len(cue.content.text) > MAX_CUE_CHARS:
-            raise BadInput(f"cue {cue.number} has over {MAX_CUE_CHARS:,} characters")
+            line = line_at(text, cue.span[0])
+            raise BadInput(f"line {line}: cue {cue.number} has over {MAX_CUE_CHARS:,} characters")
     return document

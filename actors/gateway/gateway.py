@@ -18,6 +18,7 @@ from subtroupe.events.records import to_record
 from subtroupe.events.stored import ModelCalled, call_id
 from subtroupe.events.values import Reply, Work
 from subtroupe.projections.spend import Spend
+from subtroupe.subtitles.detection import best_rival
 
 UNRECORDED = "the log has no reply to this request"
 
@@ -55,6 +56,10 @@ class Gateway:
         except Unanswered as failure:
             return Answered(None, str(failure), tuple(calls))
         return Answered(cast(Answer, answer), "", tuple(calls))
+
+    async def rival_leads(self, texts: list[str], language: str) -> list[float]:
+        """Asked here so that one process, and not every role's, holds the model for it."""
+        return [best_rival(text, language).lead for text in texts]
 
     async def prepare(self) -> None:
         """Imports the SDK, or loads the model, that the first series needs."""

@@ -46,7 +46,7 @@ def main(episode: Path, peer: bool = False, offline: bool = False) -> None:
         os.environ |= {"ANTHROPIC_API_KEY": "simulated", "ANTHROPIC_BASE_URL": address}
         translate: list[str | Path] = [*SUBTROUPE, "translate", episode, "--to=de", "--force"]
         translate.append(f"--out={scratch}")
-        output = Path(scratch, read_name(episode).translated("de"))
+        output = Path(scratch, read_name(episode).translated("de", episode.suffix))
         runs = ["--model=offline"] * offline + ["--quality=draft", "--quality=standard"]
         for option in runs:
             os.environ["SUBTROUPE_STORE"] = f"{scratch}/{option}"

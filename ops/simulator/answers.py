@@ -103,12 +103,13 @@ def _brief(asked: _Asked, lines: list[Json]) -> Json:
     }
 
 
-def _refine(asked: _Asked, lines: list[Json]) -> Json:
-    return {"lines": [{"id": line["id"], "text": asked.translate(line)} for line in lines]}
-
-
 def _draft(asked: _Asked, lines: list[Json]) -> Json:
-    return _refine(asked, lines) | {"new_terms": []}
+    drafted = [{"id": line["id"], "text": asked.translate(line)} for line in lines]
+    return {"lines": drafted, "new_terms": []}
+
+
+def _refine(asked: _Asked, lines: list[Json]) -> Json:
+    return {"lines": [line | {"lost": ""} for line in _draft(asked, lines)["lines"]]}
 
 
 def _judge(asked: _Asked, lines: list[Json]) -> Json:

@@ -42,7 +42,8 @@ def translate(text: str, language: str, voice: str, glossary: Mapping[str, str])
         if token[1] or token[2]:
             output += token[1] or kept[token[2]]
             continue
-        length = token.end() * GROWTH * density - len(output)
+        # Were it always to take the longest word to catch up, it would go round in a loop.
+        length = min(token.end() * GROWTH * density - len(output), len(words[-3]))
         fresh = [word for word in words if word not in previous[-3:]]
         word = min(
             fresh,

@@ -40,12 +40,14 @@ def _rows(explanation: Explanation) -> Iterator[Row]:
     if explanation.flags:
         yield "Flagged", _text("; ".join(flag.detail for flag in explanation.flags), "yellow")
     if not explanation.sentences:
-        yield "", _text("The cue has no words, so it was copied.")
+        yield "", _text(f"It was copied, as {explanation.copied_as}.")
     for told in explanation.sentences:
         yield "", Text()
         if len(explanation.sentences) > 1 or len(told.sentence.cues) > 1:
             spread = f"cue{'s' * (len(told.sentence.cues) > 1)} {ranges(told.sentence.cues)}"
             yield "Sentence", _text(told.sentence.text) + _text(f" ({spread})", "dim")
+        if repeats := told.sentence.repeats:
+            yield "Repeated", _text(f"in {count(len(repeats), 'more cue')}, and translated once")
         if told.edition != explanation.edition:
             yield "Reused", _text(f"unchanged since edition {told.edition}, where this was decided")
         yield from _sentence_rows(told)

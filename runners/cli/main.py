@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from subtroupe.errors import SubtroupeError
-from subtroupe.runners.cli import explain_commands, log_commands, translate_command
+from subtroupe.runners.cli import check_command, explain_commands, log_commands, translate_command
 from subtroupe.runners.cli.terminal import printable
 
 _EXIT_INTERRUPTED = 130
@@ -20,6 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(translate_command.translate)
+app.command()(check_command.check)
 app.command()(explain_commands.why)
 app.command()(explain_commands.replay)
 app.add_typer(log_commands.log, name="log")

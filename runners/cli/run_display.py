@@ -14,7 +14,7 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn
 from subtroupe.actors.gateway.connection import OFFLINE
 from subtroupe.events.values import ranges
 from subtroupe.projections.spend import Spend
-from subtroupe.runners.cli.terminal import count, printable
+from subtroupe.runners.cli.terminal import FINDINGS, count, printable
 from subtroupe.runners.presets import PAPER_DEPARTURES
 from subtroupe.runners.report import FileReport, Observer, Report, SeriesPlan
 
@@ -23,13 +23,6 @@ _LITERAL = (
     "set ANTHROPIC_API_KEY and use --model anthropic, or name another chat model."
 )
 _LOGGED_STEPS = 4
-_FLAGS = {
-    "speed": "over the reading speed",
-    "line": "with a long line",
-    "term": "missing a term",
-    "number": "missing a number",
-    "markup": "missing markup",
-}
 
 
 class RunDisplay(Observer):
@@ -80,7 +73,7 @@ class RunDisplay(Observer):
         is_offline = plan.model.startswith(f"{OFFLINE}:")
         cost = (
             "no cost"
-            if is_offline
+            if is_offline or not plan.estimate.calls
             else f"about {_usage(plan.estimate)}; budget {self._budget_usd:g} USD"
         )
         self._say(
@@ -127,10 +120,11 @@ class RunDisplay(Observer):
 
 def print_summary(report: Report, *, dry_run: bool, problems_only: bool) -> None:
     for file in report.files:
-        if file.status == "refused":
-            print(printable(f"subtroupe: {file.source}: {file.message}"), file=sys.stderr)
-        elif not problems_only:
-            print(printable(f"{file.status:<10} {file.output}{_details(file)}"))
+        if file.status != "refused" and not problems_only:
+            print(printable(f"{file.status:<10} {file.output or file.source}{_details(file)}"))
+    # A file is refused once, however many languages it was wanted in.
+    for problem in dict.fromkeys(filter(None, map(_problem, report.files))):
+        print(printable(f"subtroupe: {problem}"), file=sys.stderr)
     done = [file for file in report.files if file.status == "translated"]
     if not problems_only and dry_run:
         print(f"Estimate: {_usage(sum((plan.estimate for plan in report.plans), Spend()))}")
@@ -146,12 +140,20 @@ def print_summary(report: Report, *, dry_run: bool, problems_only: bool) -> None
         )
 
 
+def _problem(file: FileReport) -> str | None:
+    if file.status == "failed":
+        share = f"{len(file.untranslated):,} of {count(file.cues, 'cue')}"
+        why = f"subtroupe why {shlex.quote(file.output)} {file.untranslated[0]}"
+        return f"{file.source}: the translation failed in {share}; to see how: {why}"
+    return f"{file.source}: {file.message}" if file.status == "refused" else None
+
+
 def _details(file: FileReport) -> str:
     if file.message or not file.cues:
         return f": {file.message}" if file.message else ""
     details = [count(file.cues, "cue")]
     flags = Counter(kind for found in file.flagged.values() for kind in {f.kind for f in found})
-    details += [f"{flags[kind]} {words}" for kind, words in _FLAGS.items() if flags[kind]]
+    details += [f"{flags[kind]} {words}" for kind, words in FINDINGS.items() if flags[kind]]
     if file.untranslated:
         details.append(f"left untranslated: {ranges(file.untranslated)}")
     return f" ({', '.join(details)})"

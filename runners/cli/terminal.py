@@ -16,11 +16,22 @@ ForceOption = Annotated[
     bool,
     typer.Option("--force", help="Overwrite a file that is not subtroupe's, or that was edited."),
 ]
+ChildrenOption = Annotated[bool, typer.Option("--children", help="Use children's reading speeds.")]
+
+FINDINGS = {
+    "speed": "over the reading speed",
+    "line": "with a long line",
+    "lines": "with too many lines",
+    "duration": "shown too briefly or too long",
+    "overlap": "overlapping",
+    "language": "in another language",
+    "term": "missing a term",
+}
 
 
 def printable(text: str) -> str:
     """A subtitle or a model must not be able to move the cursor or retitle the window."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff]", " ", text)
 
 
 def print_json(value: object) -> None:

@@ -8,7 +8,13 @@ import typer
 from typer import Option
 
 from subtroupe.errors import BadInput
-from subtroupe.runners.cli.terminal import ForceOption, JsonOption, StoreOption, print_json
+from subtroupe.runners.cli.terminal import (
+    ChildrenOption,
+    ForceOption,
+    JsonOption,
+    StoreOption,
+    print_json,
+)
 
 _SAMPLE_FOLDER = Path("subtroupe-sample")
 
@@ -16,7 +22,8 @@ _SAMPLE_FOLDER = Path("subtroupe-sample")
 def translate(
     to: Annotated[str, Option(metavar="LANG[,LANG]", help="As in de, pt-BR or German.")],
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="PATH...", help="SRT files, or folders of them.")
+        list[Path] | None,
+        typer.Argument(metavar="PATH...", help="Subtitle files, videos, or folders."),
     ] = None,
     source_language: Annotated[
         str | None, Option("--from", metavar="LANG", help="[default: from the name or the text]")
@@ -25,6 +32,17 @@ def translate(
         str | None, Option(metavar="NAME", help="Whose memory to use. [default: from the name]")
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="[default: beside each source]")] = None,
+    to_format: Annotated[
+        str | None,
+        Option("--format", metavar="FORMAT", help="srt, vtt, ass or ttml. [default: the source's]"),
+    ] = None,
+    bilingual: Annotated[
+        bool, Option("--bilingual", help="Keep the source below the translation.")
+    ] = False,
+    retime: Annotated[
+        bool, Option("--retime", help="Extend cues that are too fast into the gaps after them.")
+    ] = False,
+    children: ChildrenOption = False,
     model: Annotated[
         str | None,
         Option(
@@ -82,6 +100,10 @@ def translate(
         price=dict(zip(("input", "output"), price.split(","), strict=True)) if price else None,
         token_cap=token_cap,
         ray=ray,
+        format=to_format,
+        bilingual=bilingual or None,
+        retime=retime or None,
+        children=children or None,
     )
     with RunDisplay(settings.budget) as display:
         report = workflow.translate(

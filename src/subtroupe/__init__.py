@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from subtroupe.errors import BadInput, Stopped, SubtroupeError
 
 if TYPE_CHECKING:
+    from subtroupe.runners.check import CheckReport, check
     from subtroupe.runners.logs import export_log, forget, import_log, query_log, verify_log
     from subtroupe.runners.replay import ReplayReport, replay
     from subtroupe.runners.report import FileReport, Observer, Report
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BadInput",
+    "CheckReport",
     "Explanation",
     "FileReport",
     "Observer",
@@ -23,6 +25,7 @@ __all__ = [
     "Settings",
     "Stopped",
     "SubtroupeError",
+    "check",
     "export_log",
     "forget",
     "import_log",
@@ -39,7 +42,7 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         # Every Ray worker imports this package, and none of them needs the workflows.
         if name in __all__:
-            for module in ("settings", "report", "why", "logs", "replay", "translate"):
+            for module in ("settings", "report", "check", "why", "logs", "replay", "translate"):
                 if found := getattr(import_module(f"subtroupe.runners.{module}"), name, None):
                     return found
         raise AttributeError(f"module 'subtroupe' has no attribute {name!r}")

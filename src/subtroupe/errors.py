@@ -17,3 +17,8 @@ class Stopped(SubtroupeError):
     """A budget, a quota or an outage ended the run; the same command resumes it."""
 
     exit_code = 4
+
+
+def cause_of(error: SubtroupeError | OSError) -> str:
+    """Without the file's name, for a report that gives it already."""
+    return getattr(error, "strerror", None) or str(error)

@@ -77,6 +77,7 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
         speaker=passage.speakers.get(number),
         text=sentence.text,
         italic=sentence.italic,
+        sign=sentence.sign,
         new_speaker=sentence.new_speaker and number not in passage.speakers,
     )
     if isinstance(question, BriefQuestion):
@@ -85,6 +86,7 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
     line |= _present(
         cues=len(sentence.cues) > 1 and len(sentence.cues),
         note=" ".join(f"{p.kind}: {p.note}" for p in passage.pointers if p.id == number),
+        turned_down=question.turned_down.get(number),
     )
     if isinstance(question, DraftQuestion) and number in question.to_beat:
         line |= _best_so_far(question.to_beat[number])

@@ -9,11 +9,13 @@ from msgspec.structs import replace
 from subtroupe.actors import questions as q
 from subtroupe.actors.checks import LENGTH, TERM, check
 from subtroupe.actors.gateway.calls import Call, Scoring
+from subtroupe.actors.gateway.offline.condensing import condensed
 from subtroupe.actors.gateway.offline.names import hide, recurring_names, reveal
 from subtroupe.actors.gateway.offline.search import BEAMS, Hypothesis, copied_share, fetch, search
-from subtroupe.actors.guards import find_fault
+from subtroupe.actors.guards.junk import find_fault
+from subtroupe.actors.shortening import harm_of
 from subtroupe.actors.translator import COLLOQUIAL, EXPRESSIVE, FAITHFUL, LENGTH_AWARE, NATURAL
-from subtroupe.events.values import Finding
+from subtroupe.events.values import Finding, Memory
 from subtroupe.projections.memory import terms_in
 from subtroupe.subtitles.inline_tags import untagged
 from subtroupe.subtitles.script import Sentence
@@ -29,6 +31,9 @@ _DISLIKES: dict[str, Callable[[Sentence, str], float]] = {
     COLLOQUIAL: lambda source, text: 0.2 * len(_FORMAL_YOU.findall(text)),
 }
 _MENTIONS_TRIED = 3
+_WIDE_BEAMS = 16
+_SHORTENING_DOUBT = 0.25  # How much less likely each of its tokens may be, as a logarithm.
+_LEAST_SHARE_OF_SOURCE = 0.7  # Anything shorter has left a clause out.
 
 
 async def answer(question: q.Question[Any], call: Call) -> object:
@@ -126,7 +131,35 @@ def _mark(sentence: Sentence, option: q.Option, log_probability: float) -> q.Mar
 async def _refine(question: q.RefineQuestion, call: Call) -> q.RefineAnswer:
     findings = {number: question.best[number].findings for number in question.work.sentences}
     mended = await _with_terms_kept(question, call, findings)
-    return q.RefineAnswer(tuple(q.Line(n, mended.get(n, question.best[n].text)) for n in findings))
+    too_long = [
+        n for n in findings if n not in mended and any(f.kind == LENGTH for f in findings[n])
+    ]
+    mended |= await _shortened(question, call, too_long)
+    return q.RefineAnswer(
+        tuple(q.RefinedLine(n, mended.get(n, question.best[n].text)) for n in findings)
+    )
+
+
+async def _shortened(question: q.RefineQuestion, call: Call, ids: list[int]) -> dict[int, str]:
+    """The likeliest wording that fits, from a wider search, if the model believes in it."""
+    passage, job = question.passage, question.job
+    sources = {n: condensed(passage.sentence(n).text, job.source_language) for n in ids}
+    work = replace(question.work, role="shortener", sentences=tuple(ids))
+    shortened = {}
+    for number, beam in (await search(question, call, work, sources, beams=_WIDE_BEAMS)).items():
+        sentence, before = passage.sentence(number), question.best[number].text
+        least = beam[0].log_probability - _SHORTENING_DOUBT
+        fitting = (
+            h.text
+            for h in _usable(question, sentence, beam)
+            if h.log_probability >= least
+            and len(h.text) >= _LEAST_SHARE_OF_SOURCE * len(sources[number])
+            and not any(f.kind == LENGTH for f in check(sentence, h.text, Memory(), job.norms))
+            and not harm_of(before, h.text, sentence, job.norms)
+        )
+        if text := next(fitting, None):
+            shortened[number] = text
+    return shortened
 
 
 async def _revise(question: q.ReviseQuestion, call: Call) -> q.ReviseAnswer:
@@ -172,13 +205,13 @@ async def _with_terms_kept(
 def _usable(
     question: q.Question[Any], sentence: Sentence, beam: Sequence[Hypothesis]
 ) -> list[Hypothesis]:
-    """Those that pass the guards, and of them the ones that lose the fewest terms and numbers."""
+    """Those that pass the guards, and of them the ones that lose the fewest terms."""
     job, memory = question.job, question.passage.memory
     flaws = {
         hypothesis: sum(
             f.kind != LENGTH for f in check(sentence, hypothesis.text, memory, job.norms)
         )
         for hypothesis in beam
-        if not find_fault(sentence.text, hypothesis.text, job)
+        if not find_fault(sentence.text, hypothesis.text, job.source_language, job.norms.language)
     }
     return [hypothesis for hypothesis, count in flaws.items() if count == min(flaws.values())]

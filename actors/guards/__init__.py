@@ -1,0 +1,1 @@
+"""What may never reach a file, whichever role's model wrote it."""

@@ -1,0 +1,67 @@
+"""One track into one language."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from subtroupe.events.digest import digest
+from subtroupe.events.stored import EpisodeFinished
+from subtroupe.runners.report import FileReport, Status
+from subtroupe.runners.settings import Settings
+from subtroupe.runners.sources import Source
+from subtroupe.subtitles.delivery import Delivery
+from subtroupe.subtitles.norms import Norms, norms_for
+from subtroupe.subtitles.reading import format_of, parse
+from subtroupe.subtitles.script import Script, Sentence
+
+MOST_FAILED_SHARE = 0.05
+_PARTIAL = ".partial"  # Last in the name, so that no player takes the file for subtitles.
+
+
+@dataclass
+class Task:
+    source: Source
+    output: Path
+    settings: Settings
+    report: FileReport
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.report.language, self.report.episode
+
+    @cached_property
+    def norms(self) -> Norms:
+        return self.settings.norms_for(self.report.language)
+
+    @cached_property
+    def delivery(self) -> Delivery:
+        settings = self.settings
+        is_converted = settings.format not in (None, format_of(self.source.text))
+        is_usual = self.norms == norms_for(self.report.language)
+        return Delivery(
+            settings.format or "" if is_converted else "",
+            settings.bilingual,
+            settings.retime,
+            "" if is_usual else digest(self.norms)[:8],
+        )
+
+    @cached_property
+    def sentences(self) -> tuple[Sentence, ...]:
+        document, retime = parse(self.source.text), self.settings.retime
+        return Script(document, self.source.language, self.norms, retime=retime).sentences
+
+    @property
+    def partial_output(self) -> Path:
+        return self.output.with_name(self.output.name + _PARTIAL)
+
+    def output_for(self, finished: EpisodeFinished) -> Path:
+        return self.partial_output if finished.failed_share > MOST_FAILED_SHARE else self.output
+
+    def end(self, status: Status, message: str = "") -> None:
+        self.report.status, self.report.message = status, message
+
+    def end_with(self, finished: EpisodeFinished, status: Status) -> None:
+        report, path = self.report, self.output_for(finished)
+        report.output, report.status = str(path), status if path == self.output else "failed"
+        report.cues, report.flagged = finished.cues, finished.flagged
+        report.untranslated = finished.untranslated
