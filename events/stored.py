@@ -163,6 +163,7 @@ class EpisodeFinished(Decision, frozen=True, tag="episode_finished"):
     delivery: Delivery = Delivery()
     origins: tuple[int, ...] = ()  # The source's number for each cue, if the file was converted.
     failed_share: float = 0  # Of the cues that were to be translated.
+    in_second_language: int = 0  # How many cues have lines that were copied for that reason.
 
 
 class FileWritten(Event, frozen=True, tag="file_written"):

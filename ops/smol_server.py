@@ -57,7 +57,7 @@ def write_gguf(folder: Path, path: Path) -> None:
 def serve(model: Path, port: int) -> None:
     llama = import_module("xllamacpp")
     params = llama.CommonParams()
-    params.model.path, params.hostname, params.port = str(model), "127.0.0.1", port
+    params.model.path, params.hostnames, params.port = str(model), ["127.0.0.1"], port
     params.n_ctx, params.n_parallel, params.ui = 8192, 1, False
     server = llama.Server(params)
     print(server.listening_address, flush=True)

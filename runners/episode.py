@@ -38,13 +38,17 @@ T = TypeVar("T")
 async def translate_episode(take: Take) -> EpisodeFinished:
     preset = take.job.preset
     await take.save()
-    await brief(take)
-    for wave in waves(open_parts(take, preset.passage_sentences), preset.in_order):
+    parts = open_parts(take, preset.passage_sentences)
+    # A model that could not write a brief must show on one passage that it can translate.
+    trial = [] if await brief(take) or preset.in_order else parts[:1]
+    for wave in filter(None, [trial, *waves(parts[len(trial) :], preset.in_order)]):
         # All are cut before any is begun, so that none sees a neighbour that happened to finish.
         cut = [take.passage(sentences) for sentences in wave]
         by_passage = await together(translate_passage(take, passage) for passage in cut)
         drafts = [drafted for some in by_passage for drafted in some if drafted.terms]
         await remember(take, [Memory(terms=drafted.terms) for drafted in drafts], drafts)
+        if wave is trial and not take.transcript.translations:
+            break
     for attempt, size in enumerate(preset.revision_windows, 1):
         spans = windows(take.transcript.sentences, size, overlapping=preset.in_order)
         for wave in waves(spans, preset.in_order):
@@ -53,11 +57,13 @@ async def translate_episode(take: Take) -> EpisodeFinished:
     return await take.conclude(finish(take))
 
 
-async def brief(take: Take) -> None:
+async def brief(take: Take) -> bool:
+    """Whether any part of it could be had."""
     parts = open_parts(take, take.job.preset.brief_sentences)
     whole = [replace(take.passage(part), memory=take.transcript.memory) for part in parts]
     briefs = await together(take.assign(Brief, MEMORY_KEEPER, part) for part in whole)
     await remember(take, [briefed.proposed for briefed in briefs], briefs)
+    return any(not briefed.failure for briefed in briefs)
 
 
 async def remember(take: Take, proposals: Sequence[Memory], causes: Sequence[Decision]) -> None:

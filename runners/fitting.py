@@ -32,6 +32,7 @@ def finish(take: Take) -> EpisodeFinished:
         source_language=started.source_language,
         delivery=started.delivery,
         origins=delivered.origins,
+        in_second_language=script.in_second_language,
         # A sign counts once, however many frames it takes.
         failed_share=len({cue for sentence in failures for cue in sentence.cues})
         / (len({cue for sentence in script.sentences for cue in sentence.cues}) or 1),

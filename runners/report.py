@@ -22,6 +22,7 @@ class FileReport(msgspec.Struct):
     message: str = ""
     cues: int = 0
     untranslated: tuple[int, ...] = ()
+    in_second_language: int = 0
     flagged: dict[int, tuple[Finding, ...]] = {}
     estimate: Spend = Spend()
     spend: Spend = Spend()

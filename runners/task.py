@@ -65,3 +65,4 @@ class Task:
         report.output, report.status = str(path), status if path == self.output else "failed"
         report.cues, report.flagged = finished.cues, finished.flagged
         report.untranslated = finished.untranslated
+        report.in_second_language = finished.in_second_language

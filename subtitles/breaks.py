@@ -88,7 +88,11 @@ def _jar(earlier: str, before: str, after: str, words: FunctionWords) -> int:
     before = before.lstrip(_OPENERS) or before
     if after[0] in '"“„«»([「' and not words.includes(before):
         return BEFORE_CONJUNCTION
-    if words.includes(before) or before.isdigit():
+    if before.endswith(tuple(words.clause_endings)):
+        return BEFORE_CONJUNCTION
+    # The first of two prepositions belongs to a verb, as in "give up on".
+    is_particle = before in words.prepositions and after in words.prepositions
+    if (words.includes(before) and not is_particle) or before.isdigit():
         return INSIDE_PHRASE
     if after.lower() in words.conjunctions:
         return BEFORE_CONJUNCTION

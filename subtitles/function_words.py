@@ -13,9 +13,12 @@ class FunctionWords(NamedTuple):
     articles: frozenset[str]
     prepositions: frozenset[str]
     conjunctions: frozenset[str]
+    clause_endings: frozenset[str]
 
     def includes(self, word: str) -> bool:
-        return any(word.lower() in kind for kind in self)
+        return any(
+            word.lower() in kind for kind in (self.articles, self.prepositions, self.conjunctions)
+        )
 
 
 @cache

@@ -60,6 +60,10 @@ class Script:
         is_foreign = foreign_line_test(cues, source_language)
         self._turns = {cue.number: turns_of(cue, self._spaced, is_foreign) for cue in cues}
 
+        self.in_second_language = sum(cue.style in foreign for cue in document.cues) + sum(
+            any(turn.is_foreign for turn in turns) for turns in self._turns.values()
+        )
+
         by_time = sorted(filter(self._spoken, cues), key=lambda cue: cue.start_ms)
         self._repeats = find_repeats(by_time, self._words_of)
         repeated = {cue.number for repeats in self._repeats.values() for cue in repeats}

@@ -1,6 +1,7 @@
 """What many tests need: small subtitle files, and a studio in which to translate them."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -12,8 +13,12 @@ from ops.simulator.server import Simulator
 from subtroupe.events.live import open_log
 from subtroupe.events.reading import read_events
 from subtroupe.runners.store import Store
+from subtroupe.subtitles.delivery import Delivery
 from subtroupe.subtitles.document import clock
+from subtroupe.subtitles.norms import norms_for
 from subtroupe.subtitles.reading import parse
+from subtroupe.subtitles.script import Script
+from subtroupe.subtitles.writing import deliver
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "runners" / "sample"
@@ -31,6 +36,62 @@ def srt(*cues, seconds=3, gap_ms=100):
         blocks.append(f"{number}\n{clock(start)} --> {clock(end)}\n{text}\n")
         now = end + gap_ms
     return "\n".join(blocks)
+
+
+def ass(*events, styles=("Default",)):
+    """Each event is its text, or a dict of the fields that differ from a plain line's."""
+    lines = [
+        "[Script Info]",
+        "ScriptType: v4.00+",
+        "",
+        "[V4+ Styles]",
+        "Format: Name, Fontname, Italic, Alignment",
+        *(f"Style: {name},Arial,{-('Thought' in name)},2" for name in styles),
+        "",
+        "[Events]",
+        "Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text",
+    ]
+    for place, event in enumerate(events):
+        e = {"at": (1000 + 4000 * place, 4000 + 4000 * place), "style": "Default"}
+        e |= event if isinstance(event, dict) else {"text": event}
+        start, end = (clock(ms, ".")[1:-1] for ms in e["at"])
+        fields = e.get("layer", 0), start, end, e["style"], e.get("name", ""), "0,0,0"
+        lines.append(f"Dialogue: {','.join(map(str, fields))},{e.get('effect', '')},{e['text']}")
+    return "\n".join(lines) + "\n"
+
+
+def vtt(*cues):
+    return "WEBVTT\n\n" + re.sub(r"(?<=:\d\d),", ".", srt(*cues))
+
+
+def ttml(*cues, head="", root=""):
+    """Each cue is its content, or a whole <p>."""
+    paragraphs = (
+        cue if cue.startswith("<p ") else f'<p begin="{1 + 4 * n}s" end="{4 + 4 * n}s">{cue}</p>'
+        for n, cue in enumerate(cues)
+    )
+    return (
+        '<tt xmlns="http://www.w3.org/ns/ttml" xmlns:tts="http://www.w3.org/ns/ttml#styling"'
+        ' xmlns:ttm="http://www.w3.org/ns/ttml#metadata"'
+        f' xmlns:ttp="http://www.w3.org/ns/ttml#parameter" {root}>\n<head>{head}</head>\n'
+        "<body><div>\n" + "\n".join(paragraphs) + "\n</div></body></tt>\n"
+    )
+
+
+def script_of(text, into="de", source="en", **options):
+    return Script(parse(text), source, norms_for(into), **options)
+
+
+def spoken(text, **languages):
+    """The sentences that a model would be given."""
+    return [sentence.text for sentence in script_of(text, **languages).sentences]
+
+
+def rewritten(text, *translations, into="de", source="en", **delivery):
+    script = script_of(text, into, source, retime=delivery.get("retime", False))
+    assert len(script.sentences) == len(translations)
+    contents = script.fit(dict(enumerate(translations, 1)))
+    return deliver(script, contents, Delivery(**delivery)).text
 
 
 def cues_of(path):
@@ -63,6 +124,25 @@ def lines_of(request):
     return [line for line in json.loads(request.user)["dialogue"] if "id" in line]
 
 
+def say(*texts):
+    """A change to a reply: the n-th sentence gets the n-th text, or all get the only one."""
+
+    def change(request, answer):
+        ids = [line["id"] for line in lines_of(request)]
+        answer["lines"] = [{"id": n, "text": texts[(n - 1) % len(texts)]} for n in ids]
+
+    return change
+
+
+def asked_of(requests, role):
+    """The ids in each request to this role."""
+    return [[line["id"] for line in lines_of(r)] for r in requests if role in kind_of(r)]
+
+
+def statuses(report):
+    return [file.status for file in report.files]
+
+
 @dataclass
 class Studio:
     folder: Path
@@ -82,8 +162,11 @@ class Studio:
         return Path(shutil.copy(SAMPLE / f"The.Night.Ferry.S01E0{number}.en.srt", self.folder))
 
     def write(self, *cues, name="The.Night.Ferry.S01E01.en.srt", **timing):
+        return self.save(name, srt(*cues, **timing))
+
+    def save(self, name, text, encoding="utf-8"):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / name).write_text(srt(*cues, **timing), "utf-8")
+        (self.folder / name).write_bytes(text.encode(encoding))
         return self.folder / name
 
     def translate(self, paths, to="de", **options):

@@ -130,6 +130,7 @@ def _backend(connection: Connection) -> Backend:
         from subtroupe.actors.gateway.chat.claude import ClaudeBackend
 
         return ClaudeBackend(connection)
-    from subtroupe.actors.gateway.chat.servers import OllamaBackend, OpenAIBackend
+    from subtroupe.actors.gateway.chat.ollama import OllamaBackend
+    from subtroupe.actors.gateway.chat.openai_compatible import OpenAIBackend
 
     return (OllamaBackend if connection.provider == OLLAMA else OpenAIBackend)(connection)

@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 
 from subtroupe.subtitles.inline_tags import from_tagged, untagged
 from subtroupe.subtitles.turns import DESCRIPTION
 
 _FIGURE = re.compile(r"\d+(?:[.,'’ \u00a0\u202f]\d{3}(?!\d))*")
 _LARGEST_SPELLED = 12
-_HAN_NUMERAL = re.compile("[〇二三四五六七八九十百千万萬]")
+_EAST_ASIAN_NUMERAL = re.compile(r"[〇二三四五六七八九十百千万萬亿億]|\d ?[만억]")
 _NOTES = re.compile(r"^[♪♫]+ ?| ?[♪♫]+$")
 _BRACKETS = {"[": "[【［", "(": "(（", "（": "(（", "♪": "♪♫", "♫": "♪♫"}
 
@@ -61,9 +62,12 @@ def _figures(text: str) -> list[str]:
 
 
 def _is_kept(figure: str, kept: list[str], text: str, is_changed: bool) -> bool:
-    # Trailing zeros may become a word, as in "3 Millionen", and a time may join up, as in "0930".
-    core = figure.strip("0") if len(figure) > 3 else figure.lstrip("0")
-    if any(core in other for other in kept) or _HAN_NUMERAL.search(text):
+    # Zeros may become a word, as in "3 Millionen", and a time may lose them, as in "9 Uhr".
+    zeros = "0" if len(figure) > 3 else ""
+    if figure.lstrip("0").rstrip(zeros) in {"", *(k.lstrip("0").rstrip(zeros) for k in kept)}:
+        return True
+    # 2,500,000 may be 2,5 Millionen, and East Asia counts in ten thousands.
+    if figure.rstrip("0") in map("".join, pairwise(kept)) or _EAST_ASIAN_NUMERAL.search(text):
         return True
     value = int(figure[:9])
     # 11 at night is 23 elsewhere, and a decade may gain or lose its century.

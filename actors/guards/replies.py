@@ -64,6 +64,9 @@ def _repeated(sources: Mapping[int, str], texts: Mapping[int, str]) -> Iterator[
     """A model that has lost its place gives one translation for several sentences."""
     words = {number: set(re.findall(r"\w+", sources[number].casefold())) for number in texts}
     for number, text in texts.items():
+        is_own = is_copy(sources[number], text)
+        if not is_own and len(text.split()) > 1 and any(is_copy(s, text) for s in sources.values()):
+            yield number, "it is the source of another sentence"
         twins = [other for other in texts if other != number and texts[other] == text]
         unlike = [
             o for o in twins if len(words[number] & words[o]) < len(words[number] | words[o]) / 2

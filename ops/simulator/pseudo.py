@@ -10,7 +10,8 @@ from pathlib import Path
 GROWTH = 1.15
 _UNSPACED = ("ja", "th", "zh")
 _DENSE = {"ja": 0.4, "ko": 0.5, "zh": 0.3}  # Characters for each of an alphabet's.
-_WORD = r"[^\W\d_]+(?:['’][^\W\d_]+)?"
+_UNSPACED_WORD = r"[\u0e01-\u0e4e]{1,6}|[\u3040-\u9fff]{1,3}"
+_WORD = rf"{_UNSPACED_WORD}|[^\W\d_]+(?:['’][^\W\d_]+)?"
 
 
 def chance(*parts: object) -> float:
@@ -38,6 +39,7 @@ def translate(text: str, language: str, voice: str, glossary: Mapping[str, str])
     for token in re.finditer(rf"(<[^<>]*>|\{{[^{{}}]*\}})|\b({terms})(?:'?s)?\b|{_WORD}", text):
         between = text[position : token.start()]
         output += between.strip(" ") if language in _UNSPACED else between
+        output += " " * (language not in _UNSPACED and not token[1] and output[-1:].isalpha())
         position = token.end()
         if token[1] or token[2]:
             output += token[1] or kept[token[2]]

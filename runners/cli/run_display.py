@@ -154,6 +154,8 @@ def _details(file: FileReport) -> str:
     details = [count(file.cues, "cue")]
     flags = Counter(kind for found in file.flagged.values() for kind in {f.kind for f in found})
     details += [f"{flags[kind]} {words}" for kind, words in FINDINGS.items() if flags[kind]]
+    if file.in_second_language:
+        details.append(f"{file.in_second_language} with a second language, which was copied")
     if file.untranslated:
         details.append(f"left untranslated: {ranges(file.untranslated)}")
     return f" ({', '.join(details)})"

@@ -15,7 +15,9 @@ _MARKUP = re.compile(rf"{RUBY_TEXT}|</?[A-Za-z][^<>]*>|<[\d:.]{{5,}}>|\{{\\an\d\
 _LANGUAGE = re.compile(r"[\r\n]Language: *([\w-]+)")
 _AT_TOP = re.compile(r"\bline:(?:[0-3](?![\d.%])|[0-3]?\d(?:\.\d+)?%)")
 # Players take these for syntax, though the format does not.
-_LOOSE_SYNTAX = re.compile(r"\{(?=\\|$)|:(?=[\d:,. ]+(?:[-–—→]|\W+\d+:\d+:\d))")
+_LOOSE_SYNTAX = re.compile(
+    r"\{(?=\\|$)|(?<=\d):(?=[\d:,. ]+(?:[-–—]+ ?&gt;|→)|\d\d?(?::\d\d?)?[,.]\d\d)"
+)
 
 
 def parse(text: str) -> Document:

@@ -210,3 +210,19 @@ def test_a_key_that_a_server_echoes_reaches_neither_the_log_nor_the_error(studio
         studio.translate(studio.write(LINE))
     exported = b"".join(export_log(SERIES))
     assert b"too long for [key]" in exported and KEY.encode() not in exported
+
+
+@pytest.mark.parametrize("junk", ['{"source":"a","target":"b"},', " ", "0123456789" * 70])
+def test_a_reply_that_runs_away_is_dropped_in_mid_stream(studio, junk):
+    def run_away(request, reply):
+        if "keeper" in kind_of(request):
+            reply.text = '{"terms":[' + junk * (9000 // len(junk))
+        return reply
+
+    studio.simulator.tamper = run_away
+    options = {"model": "openai:any", "base_url": f"{studio.address}/v1", "quality": "draft"}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENAI_API_KEY", KEY)
+        assert studio.translate(studio.write(LINE), **options).exit_code == 0
+    reply = studio.events(ModelCalled)[0].reply
+    assert reply.failure == "the reply went on and on" and len(reply.text) < 4000

@@ -10,7 +10,9 @@ from ctranslate2.specs import TransformerSpec, common_spec
 from ctranslate2.specs.model_spec import visit_spec
 
 from ops.benchmarks.chrf import windowed_chrf
+from ops.benchmarks.offline import readable_share
 from subtroupe import BadInput, load_settings, replay, translate
+from subtroupe.actors.gateway.offline.condensing import condensed
 from subtroupe.actors.gateway.offline.families import Direction, Family
 from subtroupe.actors.gateway.offline.segments import joined, segments_of
 from subtroupe.events.stored import ModelCalled
@@ -73,6 +75,19 @@ def test_tears_of_steel_keeps_its_timings_and_its_score(studio, shared_data):
     assert report.exit_code == 0
     assert timings_of(output) == timings_of(film / "TearsOfSteel.en.srt")
     assert windowed_chrf(output, film / "TearsOfSteel.de.srt") >= 47.1
+    assert readable_share(output) >= 0.7
+
+
+@pytest.mark.parametrize(
+    ("source", "shorter"),
+    [
+        ("Well, I... I just don't know, you know.", "I don't know."),
+        ("No, no, no! Oh, it's really late.", "No! It's late."),
+        ("Look at the well. It's not really deep.", "Look at the well. It's not really deep."),
+    ],
+)
+def test_a_line_that_is_too_long_is_translated_without_its_fillers(source, shorter):
+    assert condensed(source, "en") == shorter
 
 
 @pytest.mark.parametrize(

@@ -6,16 +6,9 @@ from pathlib import Path
 import pytest
 
 from subtroupe.events.stored import Drafted, Judged, Refined, Remembered, Revised, Routed
-from tests.support import kind_of, lines_of, texts_of
+from tests.support import kind_of, lines_of, say, texts_of
 
 LINE = "We leave in the morning."
-
-
-def say(text):
-    def change(request, answer):
-        answer["lines"] = [{"id": line["id"], "text": text} for line in lines_of(request)]
-
-    return change
 
 
 def revise_to(*texts):
@@ -126,72 +119,6 @@ def test_a_judge_that_gives_no_scores_does_not_lose_the_line(studio):
     assert studio.events(Judged)[0].verdicts[0].candidates[0].score is None
 
 
-@pytest.mark.parametrize(
-    "junk",
-    [
-        "",
-        LINE,
-        "Sure, here you go: Wir fahren.",
-        "Wir \\u958b fahren.",
-        "Wir fahren wir fahren wir fahren wir fahren wir fahren.",
-        "<b>Wir</b> fahren.",
-        "{\\an8}Wir fahren.",
-        "Wir.\n\n2\n00:00:05,000 --> 00:00:06,000\nfahren.",
-    ],
-)
-def test_junk_never_reaches_the_file(studio, junk):
-    studio.rewrite("translator", say(junk))
-    report = studio.translate(studio.write(LINE))
-    assert (output(report), report.files[0].untranslated, report.exit_code) == ([LINE], (1,), 3)
-
-
-def test_a_name_or_ok_may_stay_as_it_is(studio):
-    studio.rewrite("translator", say("OK, Odile Marlow."))
-    assert studio.translate(studio.write("OK, Odile Marlow."), quality="draft").exit_code == 0
-
-
-def test_only_the_lines_that_a_reply_lost_are_asked_for_again(studio):
-    def lose_and_repeat(request, answer):
-        if len(answer["lines"]) > 4:
-            answer["lines"][1] = answer["lines"][2]
-
-    studio.rewrite("translator", lose_and_repeat)
-    requests = studio.spy()
-    report = studio.translate(
-        studio.write(*(f"Line {c} is here." for c in "abcdef")), quality="draft"
-    )
-    asked = [[line["id"] for line in lines_of(r)] for r in requests if "translator" in kind_of(r)]
-    assert (asked, report.exit_code) == ([[1, 2, 3, 4, 5, 6], [2, 3]], 0)
-
-
-def test_one_refused_line_is_listed_and_tried_anew_by_the_next_run(studio):
-    def refuse(request, reply):
-        if "translator" in kind_of(request) and any(
-            "poison" in line["text"] for line in lines_of(request)
-        ):
-            reply.text, reply.stop = "", "refusal"
-        return reply
-
-    studio.simulator.tamper = refuse
-    source = studio.write(*(f"Line {c} is here." for c in "abcdef"), "Pour the poison in.", LINE)
-    first = studio.translate(source)
-    before = output(first)
-    assert (first.exit_code, first.files[0].untranslated, before[6]) == (
-        3,
-        (7,),
-        "Pour the poison in.",
-    )
-
-    studio.mend()
-    requests = studio.spy()
-    second = studio.translate(source)
-    after = output(second)
-    assert second.exit_code == 0 and after[6] != before[6] and after[:6] == before[:6]
-    assert {line["id"] for r in requests if "keeper" not in kind_of(r) for line in lines_of(r)} == {
-        7
-    }
-
-
 def lock(studio, source, target):
     terms = [{"source": source, "target": target, "note": ""}]
     studio.rewrite("memory keeper", lambda request, answer: answer.update(terms=terms))
@@ -228,7 +155,7 @@ def test_new_terms_merge_in_cue_order_and_the_reviser_is_told(studio):
     studio.score_all(9)
     studio.rewrite("translator", coin)
     requests = studio.spy()
-    studio.translate(studio.write(*["More oil."] * 20))
+    studio.translate(studio.write(*["More oil.", "More oil!"] * 10, seconds=2))
     remembered = studio.events(Remembered)[-1]
     assert [term.target for term in remembered.added.terms] == ["Flutöl"]
     assert {term.target for term in remembered.overruled} == {"Glimmtran"}

@@ -55,7 +55,8 @@ def test_the_commands_work_together(studio):
     [
         (["translate", "absent.srt", "--to", "de"], "absent.srt: no such file"),
         (["translate", "a.en.srt", "--to", "Elvish"], "unknown language"),
-        (["translate", "a.en.srt", "--to", "en"], "in English already"),
+        (["translate", "a.en.srt", "--to", "de", "--format", "sub"], "format:"),
+        (["check", "noise.srt"], "noise.srt: "),
         (["translate", "a.en.srt", "--to", "de", "--model", "gpt"], "unknown model"),
         (["translate", "a.en.srt", "--to", "de", "--budget", "nan"], "budget:"),
         (["translate", "a.en.srt", "--to", "de", "--out", "a.en.srt"], "cannot write"),

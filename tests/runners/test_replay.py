@@ -17,7 +17,7 @@ from subtroupe import (
 )
 from subtroupe.actors import router
 from subtroupe.actors.gateway.chat import engine
-from subtroupe.subtitles import script
+from subtroupe.subtitles import layout
 from tests.support import SERIES, bytes_of
 
 
@@ -45,7 +45,7 @@ def test_replay_gives_the_same_bytes_with_no_model_and_no_source(studio, output,
         (router, "_LONG_WORDS", 5, "(routed, S01E01/de/1/router/"),
         (engine, "_THINKING_TOKENS", 1, "(briefed, S01E01/de/1/memory-keeper/1-36/1.0) now sends"),
         (
-            script,
+            layout,
             "break_lines",
             lambda text, *_: [text],
             "(episode_finished, S01E01/de/1/workflow//1.0) differs at output.",

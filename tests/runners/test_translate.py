@@ -18,15 +18,12 @@ from tests.support import (
     bytes_of,
     kind_of,
     lines_of,
+    statuses,
     texts_of,
     timings_of,
 )
 
 LINE = "We leave in the morning."
-
-
-def statuses(report):
-    return [file.status for file in report.files]
 
 
 @pytest.mark.parametrize(

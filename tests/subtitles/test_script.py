@@ -39,6 +39,14 @@ def fitted(cues, *translations, into="de", names=()):
         ([(0, 3000, "If you"), (1000, 3000, "leave.")], ["If you", "leave."]),
         (["-Can you swim?\n-No."], ["Can you swim?", "No."]),
         (["-Yes. -No."], ["Yes.", "No."]),
+        (["Yes. - No."], ["Yes.", "No."]),
+        (["-Yes.-No."], ["Yes.", "No."]),
+        (["Wait... - or not."], ["Wait... - or not."]),
+        (["\u202b-Yes.\n\u202b-No."], ["Yes.", "No."]),
+        (["[door slams]\nStay out!"], ["[door slams]", "Stay out!"]),
+        (["♪ Row me home ♪\n♪ over the sea ♪"], ["♪ Row me home ♪", "♪ over the sea ♪"]),
+        (['<font color="red">Yes.</font>\nNo.'], ["Yes.", "No."]),
+        ([(5000, 6000, "leave."), (3000, 4900, "If you")], ["If you leave."]),
         (["-Why?\n-Because I", "said so."], ["Why?", "Because I said so."]),
         (["-5 degrees today."], ["-5 degrees today."]),
         (["♪", "{\\an8}", "1984", "Yes."], ["Yes."]),
@@ -98,11 +106,15 @@ def test_italics_that_cross_a_seam_close_in_one_cue_and_open_in_the_next():
         ("de", ["Wir fahren morgen früh los,", "wenn der Nebel sich hebt."]),
         ("de", ["Gestern Abend stand der alte Mann", "mit der Laterne am Ufer."]),
         ("fr", ["Pourquoi partir maintenant ?", "Personne ne nous attend."]),
-        ("zh", ["我们明天早上出发，", "如果雾散了的话。不要迟到"]),
+        ("de", ["Hör endlich auf", "mit dem verdammten Gesinge da unten!"]),
+        ("de", ["Die Donau-Dampfschifffahrts-", "Gesellschafts-Kapitänsmütze"]),
+        ("zh", ["如果明天早上雾散了", "我们就一起坐船出发去北方"]),
+        ("ja", ["明日の朝、霧が晴れたら", "出発しましょう"]),
+        ("th", ["พรุ่งนี้เช้าเราจะออกเดินทาง", "ถ้าหมอกจางลงแล้วและเรือพร้อม"]),
     ],
 )
 def test_lines_break_by_phrase(into, lines):
-    joined = ("" if into == "zh" else " ").join(lines)
+    joined = ("" if into in ("zh", "ja", "th") or lines[0][-1] == "-" else " ").join(lines)
     assert fitted(["Anything."], joined, into=into) == ["\n".join(lines)]
 
 
@@ -122,7 +134,7 @@ WORDS = st.sampled_from(["und", "der", "Haus,", "Nebel", "Donaudampfschiff", "ja
 
 @given(st.integers(1, 4), st.lists(WORDS, min_size=4, max_size=60))
 def test_splitting_back_keeps_every_word_in_order(cue_count, words):
-    pieces = fitted(["and so on"] * cue_count, " ".join(words))
+    pieces = fitted([f"and so on {n}" for n in range(cue_count)], " ".join(words))
     assert len(pieces) == cue_count
     assert all(piece.strip() and piece.count("\n") <= 1 for piece in pieces)
     assert " ".join(pieces).split() == words
@@ -130,7 +142,7 @@ def test_splitting_back_keeps_every_word_in_order(cue_count, words):
 
 @given(st.lists(st.integers(0, 9000), min_size=1, max_size=70), st.integers(1, 20))
 def test_passages_are_bounded_and_cover_each_sentence_once(gaps, most):
-    cues = [(10_000 * n + gap, 10_000 * n + 9500, "Yes.") for n, gap in enumerate(gaps)]
+    cues = [(10_000 * n + gap, 10_000 * n + 9500, f"Yes, {n}.") for n, gap in enumerate(gaps)]
     whole = script(*cues).sentences
     parts = list(passages(whole, most))
     assert [sentence for part in parts for sentence in part] == list(whole)
@@ -139,11 +151,26 @@ def test_passages_are_bounded_and_cover_each_sentence_once(gaps, most):
 
 def test_a_passage_ends_with_its_scene():
     cues = [
-        (2000 * n + 9000 * (n >= 13), 2000 * n + 9000 * (n >= 13) + 1900, "Yes.") for n in range(50)
+        (2000 * n + 9000 * (n >= 13), 2000 * n + 9000 * (n >= 13) + 1900, f"Yes, {n}.")
+        for n in range(50)
     ]
     assert len(next(passages(script(*cues).sentences, 16))) == 13
 
 
 def test_the_papers_windows_overlap_by_half():
-    found = windows(script(*["Yes."] * 22).sentences, 10, overlapping=True)
+    found = windows(script(*["Yes.", "No."] * 11).sentences, 10, overlapping=True)
     assert [(w[0].id, w[-1].id) for w in found] == [(1, 10), (6, 15), (11, 20), (16, 22)]
+
+
+@given(st.lists(st.lists(WORDS, min_size=1, max_size=6).map(" ".join), min_size=1, max_size=9))
+def test_merging_gives_every_word_to_one_sentence_of_at_most_four_cues(cues):
+    numbered = [f"{text} w{place}" + "." * text.endswith("ja.") for place, text in enumerate(cues)]
+    found = script(*numbered).sentences
+    assert " ".join(sentence.text for sentence in found) == " ".join(numbered)
+    assert [cue for sentence in found for cue in sentence.cues] == list(range(1, len(cues) + 1))
+    assert all(len(sentence.cues) <= 4 for sentence in found)
+
+
+def test_a_label_names_the_speaker():
+    found = script("MAN:\nHow did we get here?", "ВЕРА (V.O.): Не знаю.", "Note: none.").sentences
+    assert [sentence.speaker for sentence in found] == ["MAN", "ВЕРА", ""]

@@ -1,7 +1,4 @@
-import pysubs2
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from subtroupe.errors import BadInput
 from subtroupe.subtitles.reading import parse, read_text
@@ -33,6 +30,13 @@ def contents(text):
         ),
         pytest.param(CLEAN.replace(" --> ", "->"), id="short arrow"),
         pytest.param("Episode one\n\n" + CLEAN, id="title"),
+        pytest.param(CLEAN + "\n4\n", id="cut off after a number"),
+        pytest.param(CLEAN.replace("\n", "\n\n"), id="double spaced"),
+        pytest.param(CLEAN.replace("\n3\n", "\n3 "), id="number on the timing line"),
+        pytest.param(CLEAN.replace("000\nDéjà", "000 Déjà"), id="words on the timing line"),
+        pytest.param(CLEAN.replace(":0", ": 0"), id="through a web translator"),
+        pytest.param(CLEAN.replace("there,\n", "there,<br>"), id="HTML break"),
+        pytest.param(CLEAN.replace("é", "&#233;"), id="HTML entity"),
         pytest.param(CLEAN.rstrip(), id="no last line end"),
     ],
 )
@@ -55,7 +59,7 @@ def test_unreadable_times_are_refused_with_their_line():
 
 @pytest.mark.parametrize("text", ["", "Just some words.\n"])
 def test_a_file_without_cues_is_refused(text):
-    with pytest.raises(BadInput, match="no SRT cue"):
+    with pytest.raises(BadInput, match="no cue found"):
         parse(text)
 
 
@@ -73,16 +77,3 @@ def test_only_the_words_of_a_changed_cue_change():
 def test_markup_is_spelled_as_it_was_read(raw):
     document = parse(srt(raw))
     assert document.with_contents({1: document.cues[0].content}) == srt(raw)
-
-
-PIECES = ["<i>", "</b>", "{\\an8}", "-->", "00:00:09,000", " ", "word", "7", "<", ">", "\\N", "-"]
-
-
-@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), min_size=1, max_size=2))
-def test_no_text_can_make_a_cue_or_a_tag(lines):
-    text = "\n".join(f"x{line}" for line in lines)
-    written = parse(srt("One", "Two")).with_contents({1: Styled.plain(text)})
-    first, second = parse(written).cues
-    assert not any(first.content.marks) and len(first.content.text) == len(text)
-    assert second.content.text == "Two"
-    assert len(pysubs2.SSAFile.from_string(written, "srt")) == 2

@@ -1,0 +1,87 @@
+"""Any server that speaks OpenAI's Chat Completions API."""
+
+from urllib.parse import urlsplit
+
+import msgspec
+
+from subtroupe.actors.gateway.calls import CUT_OFF, REFUSED, Prompt
+from subtroupe.actors.gateway.chat.servers import Body, Piece, ServerBackend, messages_of
+from subtroupe.events.values import Usage
+
+_FAILURES = {"length": CUT_OFF, "content_filter": REFUSED}
+
+
+class _Message(msgspec.Struct):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(msgspec.Struct):
+    delta: _Message | None = None
+    message: _Message | None = None
+    finish_reason: str | None = None
+
+
+class _PromptDetails(msgspec.Struct):
+    cached_tokens: int | None = None
+
+
+class _Usage(msgspec.Struct):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    total_tokens: int = 0
+    prompt_tokens_details: _PromptDetails | None = None
+
+    def counted(self) -> Usage:
+        cached = (self.prompt_tokens_details or _PromptDetails()).cached_tokens or 0
+        # Some servers count thinking only in the total.
+        written = max(self.completion_tokens, self.total_tokens - self.prompt_tokens)
+        return Usage(self.prompt_tokens - cached, written, cached)
+
+
+class _Chunk(msgspec.Struct):
+    choices: list[_Choice]
+    usage: _Usage | None = None
+    error: None = None  # So that a chunk which has one does not pass for a reply.
+
+
+class OpenAIBackend(ServerBackend):
+    path = "chat/completions"
+    # Servers differ on these three, and say so when they refuse a request.
+    _limit_field = "max_tokens"
+    _takes_schema = True
+    _streams = True
+
+    def _body(self, prompt: Prompt) -> Body:
+        schema = {"name": prompt.schema_name, "strict": True, "schema": prompt.schema}
+        body = {
+            "model": self._connection.name,
+            "messages": messages_of(prompt),
+            self._limit_field: prompt.max_tokens,
+            "response_format": {"type": "json_schema", "json_schema": schema}
+            if self._takes_schema
+            else {"type": "json_object"},
+        }
+        if self._streams:
+            body |= {"stream": True, "stream_options": {"include_usage": True}}
+        if urlsplit(self._connection.base_url).hostname == "openrouter.ai":
+            # Otherwise it may pick a provider that ignores the schema.
+            body["provider"] = {"require_parameters": True}
+        return body
+
+    def _adapts(self, prompt: Prompt, refused: Body, complaint: str) -> bool:
+        if "max_completion_tokens" in complaint and "nsupported" in complaint:
+            self._limit_field = "max_completion_tokens"
+        elif "response_format" in complaint or "json_schema" in complaint:
+            self._takes_schema = False
+        elif "stream" in complaint:
+            self._streams = False
+        return self._body(prompt) != refused
+
+    def _piece(self, chunk: str) -> Piece:
+        read = msgspec.json.decode(chunk, type=_Chunk)
+        choice = read.choices[0] if read.choices else _Choice()
+        message = choice.delta or choice.message or _Message()
+        ending = _FAILURES.get(choice.finish_reason, "") if choice.finish_reason else None
+        usage = read.usage.counted() if read.usage else None
+        return Piece(message.content or "", usage, REFUSED if message.refusal else ending)
