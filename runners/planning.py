@@ -73,7 +73,7 @@ class Plan:
 
     def has_other_source(self, task: Task) -> bool:
         """A finished file is not bought again when subtitles in another language arrive."""
-        return not task.source.stated_language and any(
+        return not task.source.preference.stated and any(
             take.finished.source_language not in ("", task.source.language)
             and holds(task.output, take.finished.output)
             for take in self.state.standing_takes(*task.key)
@@ -113,7 +113,8 @@ class Plan:
         if not whole.calls:
             return whole
         paid = Spend.of(call for _, call in self.calls_of(started.id))
-        return whole.scaled(max(1 - paid.output_tokens / whole.output_tokens, 0.05))
+        # At least one call, since a task with none is done without a model.
+        return whole.scaled(max(1 - paid.output_tokens / whole.output_tokens, 1 / whole.calls))
 
     def calls_of(self, take: str) -> list[tuple[int, ModelCalled]]:
         """With their places in the log."""

@@ -2,10 +2,9 @@
 
 from collections import Counter
 
-from subtroupe.errors import BadInput
 from subtroupe.subtitles.detection import SURE_LEAD, best_rival, detect_language
 from subtroupe.subtitles.document import Document
-from subtroupe.subtitles.languages import find_language, language_name
+from subtroupe.subtitles.languages import find_language
 
 _SAMPLE_CUES = 200
 _TELLING_BYTES = 20
@@ -21,22 +20,14 @@ def language_in(document: Document) -> str | None:
     return detect_language(text) if text.strip() else declared
 
 
-def require_language(document: Document, named: str | None) -> str:
-    """`named` is what the file's name says."""
-    if named is None:
-        if language := language_in(document):
-            return language
-        raise BadInput("cannot tell which language it is in; name it with --from")
+def other_language(document: Document, claimed: str) -> str | None:
+    """What it is in, if that is clearly not what is claimed."""
     lines = [line for line in _sample(document) if len(line.encode()) >= _TELLING_BYTES]
-    own = sum(best_rival(line, named).lead <= SURE_LEAD for line in lines)
-    if len(lines) >= _LEAST_TELLING_LINES and own < _LEAST_OWN_SHARE * len(lines):
-        found = best_rival(" ".join(lines), named)
-        if found.lead > 2 * SURE_LEAD:
-            raise BadInput(
-                f"its name says {language_name(named)}, but it reads as "
-                f"{language_name(found.language)}; say which with --from"
-            )
-    return named
+    own = sum(best_rival(line, claimed).lead <= 0 for line in lines)
+    if len(lines) < _LEAST_TELLING_LINES or own >= _LEAST_OWN_SHARE * len(lines):
+        return None
+    text = " ".join(lines)
+    return detect_language(text) if best_rival(text, claimed).lead > 2 * SURE_LEAD else None
 
 
 def _sample(document: Document) -> list[str]:

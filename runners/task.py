@@ -8,7 +8,7 @@ from subtroupe.events.digest import digest
 from subtroupe.events.stored import EpisodeFinished
 from subtroupe.runners.report import FileReport, Status
 from subtroupe.runners.settings import Settings
-from subtroupe.runners.sources import Source
+from subtroupe.runners.source import Source
 from subtroupe.subtitles.delivery import Delivery
 from subtroupe.subtitles.norms import Norms, norms_for
 from subtroupe.subtitles.reading import format_of, parse

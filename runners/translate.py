@@ -12,13 +12,14 @@ from subtroupe.errors import BadInput, cause_of
 from subtroupe.projections.series import story_order
 from subtroupe.projections.spend import Spend
 from subtroupe.runners.choosing import lacks_pair, made_ready
+from subtroupe.runners.library import Library, Unusable
 from subtroupe.runners.outputs import NOT_OURS, may_overwrite, write_result
 from subtroupe.runners.planning import Plan, plan_series
 from subtroupe.runners.preference import Preference
 from subtroupe.runners.report import FileReport, Observer, Report, SeriesPlan, Status
 from subtroupe.runners.run import Run
 from subtroupe.runners.settings import Settings, load_settings
-from subtroupe.runners.sources import Library, Source, Unusable
+from subtroupe.runners.source import Source
 from subtroupe.runners.store import Origin, Store, series_key
 from subtroupe.runners.task import Task
 from subtroupe.subtitles.languages import language_name, language_tag, serves
@@ -58,13 +59,13 @@ def translate(
             if not dry_run:
                 locks.enter_context(store.locked(name, partial(observer.waiting_for, name)))
             plans.append(plan_series(name, tasks, store, settings, obstacle, redo=redo))
-        report.plans = [_announce(plan, observer) for plan in _able(plans)]
+        report.plans = [_announce(plan, observer) for plan in _able(plans, report)]
         if not dry_run:
             for plan in plans:
                 _restore(plan, observer)
                 if plan.needs_model:
                     plan.connection = made_ready(plan.connection, settings.cache)
-            if busy := _able(plans):
+            if busy := _able(plans, report):
                 caps = settings.budget, settings.monthly_cap, settings.token_cap
                 limits = Limits(store.ledger, secrets.token_hex(8), *caps)
                 host = settings.ray if any(plan.needs_model for plan in busy) else "none"
@@ -121,7 +122,7 @@ def _obstacle(
     return None
 
 
-def _able(plans: Sequence[Plan]) -> list[Plan]:
+def _able(plans: Sequence[Plan], report: Report) -> list[Plan]:
     """Those with work left, once the files in languages that their model lacks are refused."""
     errors = []
     for plan in plans:
@@ -130,7 +131,7 @@ def _able(plans: Sequence[Plan]) -> list[Plan]:
                 task.end("refused", str(error))
                 plan.to_translate.remove(task)
                 errors.append(error)
-    if errors and not any(plan.to_translate or plan.to_restore for plan in plans):
+    if errors and len(errors) == len(report.files):
         raise errors[0]
     return [plan for plan in plans if plan.to_translate]
 

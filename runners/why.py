@@ -23,7 +23,7 @@ from subtroupe.runners.settings import Settings, load_settings
 from subtroupe.runners.store import Store
 from subtroupe.subtitles.document import Cue, Document, clock
 from subtroupe.subtitles.inline_tags import to_tagged
-from subtroupe.subtitles.reading import parse
+from subtroupe.subtitles.reading import FORMATS, format_of, parse
 
 _TIME = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):(\d{1,2}(?:[.,]\d+)?)")
 
@@ -51,7 +51,9 @@ def why(file: str | Path, cue: int | str, *, settings: Settings | None = None) -
         take = _read_take(log, origin.take)
         started, segmented = only(take, EpisodeStarted), only(take, Segmented)
         finished = only(take, EpisodeFinished)
-        final = _find_cue(parse(finished.output), str(cue).strip())
+        final = _find_cue(
+            FORMATS[format_of(finished.output)].parse(finished.output), str(cue).strip()
+        )
         number = finished.origins[final.number - 1] if finished.origins else final.number
         source = parse(started.source).cues[number - 1]
         sentences = []

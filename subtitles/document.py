@@ -12,7 +12,7 @@ Span = tuple[int, int]
 Edit = tuple[Span, str]
 
 LINE = re.compile(r"[^\r\n]+")
-LINE_END = re.compile(r"\r*\n|\r")
+LINE_END = re.compile(r"\r{0,3}\n|\r")
 
 
 class Cue(msgspec.Struct, frozen=True, gc=False):

@@ -19,7 +19,7 @@ _ONLY_DASH = regex.compile(r"(?<=\w[.!?]) +(?=- ?\p{Lu})")
 SPEAKER_LABEL = regex.compile(r"(\p{Lu}[\p{Lu}\d .'#-]{1,24}?)(?: ?\([^()]{1,20}\))?:(?:\s+|$)")
 DESCRIPTION = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|（[^（）]*）|[♪♫][^♪♫]+[♪♫]")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]+")
-_WIDE_SPACE = re.compile(r"[ \t]{2,}|\t")
+_WIDE_SPACE = re.compile(r"[ \t\u00a0]{2,}|[\t\u00a0]")
 _MOST_TAGS = 6
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from subtroupe.subtitles.conversion import convert
 from subtroupe.subtitles.delivery import Delivery
 from subtroupe.subtitles.document import Cue
-from subtroupe.subtitles.reading import parse
+from subtroupe.subtitles.reading import FORMATS
 from subtroupe.subtitles.retiming import needed_end
 from subtroupe.subtitles.script import Script
 from subtroupe.subtitles.styled import Styled
@@ -35,7 +35,9 @@ def deliver(script: Script, contents: Mapping[int, Styled], delivery: Delivery) 
     text = document.with_contents(contents, ends, norms.language)
     origins: tuple[int, ...] = ()
     if delivery.format:
-        text, origins = convert(parse(text), delivery.format, norms.language)
+        text, origins = convert(
+            FORMATS[document.format].parse(text), delivery.format, norms.language
+        )
     retimed = [replace(cue, end_ms=ends.get(cue.number, cue.end_ms)) for cue in translated]
     return Delivered(text, retimed, origins)
 

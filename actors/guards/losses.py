@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from subtroupe.subtitles.inline_tags import from_tagged, untagged
-from subtroupe.subtitles.turns import DESCRIPTION
+from subtroupe.subtitles.turns import DESCRIPTION, SPEAKER_LABEL
 
 _FIGURE = re.compile(r"\d+(?:[.,'’ \u00a0\u202f]\d{3}(?!\d))*")
 _LARGEST_SPELLED = 12
@@ -42,6 +42,8 @@ def _losses(source: str, text: str) -> Iterator[str]:
         is_sound &= any(char.isalpha() for char in found[0])
         if is_sound and not any(char in text for char in _BRACKETS[found[0][0]]):
             yield f"it has lost the {found[0][0]}…{found[0][-1]}"
+    if SPEAKER_LABEL.match(source) and not re.search("[:：(（]", text):
+        yield "it has lost the speaker's label"
     kept, given = _figures(text), _figures(source)
     is_changed = bool(set(kept) - set(given))
     for figure in given:

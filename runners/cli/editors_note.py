@@ -1,5 +1,6 @@
 """An explanation laid out as an editor's note."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from rich.console import Console
@@ -22,7 +23,9 @@ def print_note(explanation: Explanation) -> None:
     if not console.is_terminal:
         console.width = 100
     languages = f"{language_name(e.source_language)} → {language_name(e.language)}"
-    heading = f"{e.series} {e.episode} · cue {e.cue} · {clock(e.start_ms)} · {languages}"
+    is_film = not re.match(r"S\d|\d{4}-", e.episode)
+    title = e.episode if is_film else f"{e.series} {e.episode}"
+    heading = f"{title} · cue {e.cue} · {clock(e.start_ms)} · {languages}"
     table = _grid("cyan", padding=2)
     for label, text in _rows(explanation):
         table.add_row(label, text)

@@ -1,5 +1,6 @@
 """The `subtroupe` command, and how an error becomes one line and an exit code."""
 
+import io
 import os
 import signal
 import sys
@@ -45,6 +46,8 @@ def _subtroupe(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Under cron the locale may be ASCII.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) != signal.SIG_IGN:
             signal.signal(ending, lambda number, _: sys.exit(128 + number))

@@ -126,7 +126,7 @@ def print_summary(report: Report, *, dry_run: bool, problems_only: bool) -> None
     for problem in dict.fromkeys(filter(None, map(_problem, report.files))):
         print(printable(f"subtroupe: {problem}"), file=sys.stderr)
     done = [file for file in report.files if file.status == "translated"]
-    if not problems_only and dry_run:
+    if not problems_only and dry_run and report.plans:
         print(f"Estimate: {_usage(sum((plan.estimate for plan in report.plans), Spend()))}")
     elif not problems_only and (done or report.spend.calls):
         spend = _usage(report.spend) if report.spend.input_tokens else "no cost"

@@ -4,7 +4,12 @@ import html
 import re
 from collections.abc import Callable
 
+from subtroupe.errors import BadInput
+from subtroupe.subtitles.document import line_at
+from subtroupe.subtitles.formats.blocks import Block
 from subtroupe.subtitles.styled import LOOKS, Builder, Mark, Styled
+
+Unescape = Callable[[str], str]
 
 _NAME = re.compile(r"<(/?)([A-Za-z]+)")
 _VOICE = re.compile(r"<v(?:\.\S*)?\s+(.*)>", re.DOTALL)
@@ -12,9 +17,16 @@ _VOICE = re.compile(r"<v(?:\.\S*)?\s+(.*)>", re.DOTALL)
 RUBY_TEXT = r"(?:<r[pt][^<>]*>[^<>]*(?:</r[pt]>)?)+"
 
 
-def read_tags(raw: str, markup: re.Pattern[str], unescape: Callable[[str], str]) -> Styled:
-    if "<" not in raw and "{" not in raw:
-        return Styled.plain(unescape(raw))
+def read_tags(block: Block, text: str, markup: re.Pattern[str], unescape: Unescape) -> Styled:
+    if "<" not in block.body and "{" not in block.body:
+        return Styled.plain(unescape(block.body))
+    try:
+        return _read(block.body, markup, unescape)
+    except BadInput as error:
+        raise BadInput(f"line {line_at(text, block.span[0])}: {error}") from None
+
+
+def _read(raw: str, markup: re.Pattern[str], unescape: Unescape) -> Styled:
     builder, position, readings = Builder(), 0, ""
     for found in markup.finditer(raw):
         builder.add(unescape(raw[position : found.start()]))

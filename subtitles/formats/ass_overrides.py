@@ -10,7 +10,7 @@ import re
 from subtroupe.subtitles.styled import LOOKS, Builder, Kind, Mark, Styled
 
 # A drawing's commands stand between blocks, but are no more text than the blocks are.
-_BLOCK = r"\{[^{}]*\\p[1-9][^{}]*\}[^{]*|\{[^{}]*\}"
+_BLOCK = r"\{(?=[^{}]*+\})(?:[^{}]*?\\p[1-9][^{}]*\}[^{]*|[^{}]*\})"
 _BLOCKS = re.compile(rf"(?:{_BLOCK})+")
 # Hard spaces and breaks at either end are there to push the text about.
 _LEAD = re.compile(rf"(?:{_BLOCK}|\\[Nnh]|\s)*")

@@ -35,27 +35,37 @@ class Block(NamedTuple):
 
 
 def find_blocks(text: str, *, is_vtt: bool) -> Iterator[Block]:
-    lines = [line for line in LINE.finditer(text) if line[0].strip(_BLANK)]
-    timings = [(place, timing) for place, line in enumerate(lines) if (timing := _timing(line))]
-    stops = [place for place, _ in timings[1:]] + [len(lines)]
-    for (place, timing), stop in zip(timings, stops, strict=False):
-        if stop > place + 1 and _is_label(lines, stop - 1, is_vtt):
-            stop -= 1
-        if is_vtt:
-            asides = (n for n in range(place + 1, stop) if _VTT_ASIDE.match(lines[n][0]))
-            stop = next((n for n in asides if _follows_blank(lines, n)), stop)
-        spans = [line.span() for line in lines[place + 1 : stop]]
-        if timing[11]:  # Words on the timing line itself.
-            spans.insert(0, timing.span(11))
-        parts = timing.groups("0")
-        yield Block(
-            time_ms(*parts[:4]),
-            time_ms(*parts[5:9]),
-            timing.span(5),
-            timing[10],
-            "\n".join([text[start:end] for start, end in spans]),
-            (spans[0][0], spans[-1][1]) if spans else (timing.end(), timing.end()),
-        )
+    timing: re.Match[str] | None = None
+    lines: list[Line] = []  # From one timing line to the next, less the blank ones.
+    for line in LINE.finditer(text):
+        if line[0].strip(_BLANK):
+            lines.append(line)
+            if next_timing := _timing(line):
+                if timing:
+                    yield _block(timing, lines, len(lines) - 1, is_vtt)
+                timing, lines = next_timing, [line]
+    if timing:
+        yield _block(timing, lines, len(lines), is_vtt)
+
+
+def _block(timing: re.Match[str], lines: list[Line], stop: int, is_vtt: bool) -> Block:
+    if stop > 1 and _is_label(lines, stop - 1, is_vtt):
+        stop -= 1
+    if is_vtt:
+        asides = (place for place in range(1, stop) if _VTT_ASIDE.match(lines[place][0]))
+        stop = next((place for place in asides if _follows_blank(lines, place)), stop)
+    spans = [line.span() for line in lines[1:stop]]
+    if timing[11]:  # Words on the timing line itself.
+        spans.insert(0, timing.span(11))
+    parts = timing.groups("0")
+    return Block(
+        time_ms(*parts[:4]),
+        time_ms(*parts[5:9]),
+        timing.span(5),
+        timing[10],
+        "\n".join([timing.string[start:end] for start, end in spans]),
+        (spans[0][0], spans[-1][1]) if spans else (timing.end(), timing.end()),
+    )
 
 
 def line_end_of(text: str) -> str:

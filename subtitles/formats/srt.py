@@ -32,7 +32,7 @@ def parse(text: str) -> Document:
             number,
             block.start_ms,
             block.end_ms,
-            read_tags(block.body, _MARKUP, _unescape),
+            read_tags(block, text, _MARKUP, _unescape),
             block.span,
             block.end_span,
             top=bool(_AT_TOP.search(block.body)),

@@ -26,7 +26,7 @@ def parse(text: str) -> Document:
             number,
             block.start_ms,
             block.end_ms,
-            read_tags(block.body, _MARKUP, html.unescape),
+            read_tags(block, text, _MARKUP, html.unescape),
             block.span,
             block.end_span,
             style=block.settings.partition("region:")[2].partition(" ")[0],

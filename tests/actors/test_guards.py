@@ -61,6 +61,7 @@ def draft(studio, *cues, to="de", **options):
         ("Meet me at gate 42.", "Komm zum Tor.", "figure 42"),
         ("It takes 3 days.", "Es dauert 5 Tage.", "figure 3"),
         ("It costs 150.", "Es kostet 1500.", "figure 150"),
+        ("VERA: Come in.", "Komm rein.", "label"),
         ("[sighs] Fine.", "Na gut.", "lost the ["),
     ],
 )

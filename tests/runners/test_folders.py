@@ -157,8 +157,19 @@ def test_a_legacy_file_gives_the_same_utf_8_as_the_clean_one(studio, encoding):
 
 def test_a_name_that_belies_the_text_is_refused(tv):
     assert tv({"E1.en.srt": FRENCH * 3}) == []
-    assert "says English, but it reads as French" in tv.report.files[0].message
+    assert "reads as French, not English" in tv.report.files[0].message
     assert tv({}, paths="tv/E1.en.srt", source_language="fr") == ["E1.de.srt"]
+
+
+def test_from_does_not_make_a_source_of_a_file_in_the_target_language(studio, tv):
+    assert tv({"E1.srt": GERMAN * 3}, source_language="en") == []
+    assert (statuses(tv.report), studio.calls) == (["skipped"], 0)
+
+
+def test_a_file_in_a_language_that_the_model_lacks_does_not_stop_the_rest(tv):
+    files = {"E1.en.srt": ENGLISH, "E2.fr.srt": FRENCH}
+    assert tv(files, model="offline") == ["E1.de.srt"] and tv({}) == []
+    assert statuses(tv.report) == ["unchanged", "refused"]
 
 
 def test_each_bad_file_gets_one_line_and_the_rest_are_done(studio):

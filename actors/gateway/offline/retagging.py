@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from subtroupe.subtitles.inline_tags import from_tagged
 from subtroupe.subtitles.styled import Marks, Styled
@@ -25,6 +26,11 @@ def retagged(source: str, translation: str, phrases: Mapping[str, str]) -> str:
             start, end = _likeliest_span(translation, words, clues, place)
             marks[start:end] = [stack] * (end - start)
         position += len(text)
+    placed = Styled(translation, tuple(marks))
+    # So that markup does not close and open again around each space and comma.
+    for (_, end), (start, _) in pairwise(words):
+        between = Styled.join("-", [placed[end - 1 : end], placed[start : start + 1]]).marks[1]
+        marks[end:start] = [between] * (start - end)
     return Styled(translation, tuple(marks)).render()
 
 

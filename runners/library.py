@@ -1,59 +1,24 @@
 """From the paths that a user names to the tracks to translate."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from subtroupe.errors import BadInput
 from subtroupe.runners.embedded import embedded_tracks, has_track
 from subtroupe.runners.preference import Preference
-from subtroupe.runners.source_language import language_in, require_language
+from subtroupe.runners.source import Source, is_text
+from subtroupe.runners.source_language import language_in
 from subtroupe.runners.store import Store
 from subtroupe.subtitles.episodes import place_of
 from subtroupe.subtitles.file_names import VIDEO_SUFFIXES, FileName, read_name
 from subtroupe.subtitles.folders import SubtitleFile, Video, home_of, media_folders, videos_in
 from subtroupe.subtitles.languages import language_name, serves
-from subtroupe.subtitles.reading import FORMATS, MAX_BYTES, format_of, parse, read_text
+from subtroupe.subtitles.reading import MAX_BYTES, parse, read_text
 from subtroupe.subtitles.video import READABLE_SUFFIXES
-
-
-@dataclass
-class Source:
-    path: Path
-    name: FileName
-    video: Video
-    subfolder: Path  # Below the folder that was named; --out mirrors it.
-    stated_language: str | None
-    embedded_text: str = ""
-
-    @property
-    def episode(self) -> str:
-        """Each of a video's tracks is an episode of its own."""
-        return ".".join([self.video.place.episode, *map(str.lower, self.name.flags)])
-
-    @cached_property
-    def text(self) -> str:
-        if not _is_text(self.path):
-            raise BadInput("its path has bytes that are not text; rename it")
-        return self.embedded_text or read_text(self.path)
-
-    @cached_property
-    def language(self) -> str:
-        """Reads the whole file, so this is where a fault in it shows."""
-        document = parse(self.text)
-        return self.stated_language or require_language(document, self.name.language)
-
-    def output(self, language: str, out: Path | None, to_format: str | None) -> Path:
-        """Beside the video, with the suffix of the format that it really has."""
-        suffixes = FORMATS[to_format or format_of(self.text)].suffixes
-        suffix = self.path.suffix if self.path.suffix.lower() in suffixes else suffixes[0]
-        folder = out / self.subfolder if out else (self.video.file or self.path).parent
-        return folder / self.name.translated(language, suffix)
 
 
 class Unusable(NamedTuple):
@@ -88,7 +53,10 @@ class Library:
         for pairs in named.values():
             found += self._of_named(pairs[0][0], [subtitle for _, subtitle in pairs])
         return list(
-            {(each.path.resolve(), getattr(each, "name", "")): each for each in found}.values()
+            {
+                (each.path.parent.resolve(), each.path.name, getattr(each, "name", "")): each
+                for each in found
+            }.values()
         )
 
     def supplier(
@@ -124,7 +92,7 @@ class Library:
         """A wildcard names every language, but one file on its own is taken at the user's word."""
         theirs = [file for file in files if not self._is_ours(file.path)]
         for file in (self._choose(theirs) if len(theirs) > 1 else theirs) or theirs[:1]:
-            yield Source(file.path, file.name, video, Path(), self._preference.stated)
+            yield Source(file.path, file.name, video, Path(), self._preference, is_named=True)
         if not theirs:
             yield Unusable(
                 files[0].path, "it is a translation by subtroupe; name its source", False
@@ -136,7 +104,9 @@ class Library:
         stated = self._preference.stated
         theirs = [file for file in video.subtitles if not self._is_ours(file.path)]
         chosen = self._choose([file for file in theirs if file.is_readable])
-        sources = [Source(file.path, file.name, video, subfolder, stated) for file in chosen]
+        sources = [
+            Source(file.path, file.name, video, subfolder, self._preference) for file in chosen
+        ]
         full = [file.name.language for file in theirs if not file.name.is_forced]
         is_served = all(
             any(language and serves(language, target) for language in full)
@@ -153,25 +123,20 @@ class Library:
             reason, is_named = "it has subtitles in that language already", False
         elif not has_source and video.file and video.file.suffix.lower() in READABLE_SUFFIXES:
             try:
-                sources = self._embedded(video, video.file, subfolder) or sources
+                sources = self._embedded(video, video.file, subfolder, is_named) or sources
             except BadInput as error:
                 reason = str(error)
         yield from sources
         if not sources and (path := video.file or next((file.path for file in theirs), None)):
             yield Unusable(path, reason, is_named)
 
-    def _embedded(self, video: Video, file: Path, subfolder: Path) -> list[Source]:
-        series, stated = self._series or video.place.series, self._preference.stated
-        tracks = embedded_tracks(file, series, self._preference, self._store)
+    def _embedded(self, video: Video, file: Path, subfolder: Path, is_named: bool) -> list[Source]:
+        preference = self._preference
+        tracks = embedded_tracks(file, self._series or video.place.series, preference, self._store)
         if tracks and not any(track.is_text for track in tracks):
             raise BadInput("its subtitles are pictures; turn them into text with an OCR tool first")
-        return [
-            Source(
-                file, FileName(video.stem, t.language, t.flags), video, subfolder, stated, t.text
-            )
-            for t in tracks
-            if t.text
-        ]
+        texts = {FileName(video.stem, t.language, t.flags): t.text for t in tracks if t.text}
+        return [Source(file, n, video, subfolder, preference, is_named, texts[n]) for n in texts]
 
     def _choose(self, files: list[SubtitleFile]) -> list[SubtitleFile]:
         chosen = self._preference.of(files, lambda file: (file.name.language, file.name.is_forced))
@@ -209,8 +174,4 @@ class Library:
 def _is_plain_file(path: Path) -> bool:
     """One that subtroupe could have written."""
     is_small = os.access(path, os.R_OK) and path.stat().st_size <= MAX_BYTES
-    return is_small and _is_text(path)
-
-
-def _is_text(path: Path) -> bool:
-    return not re.search("[\ud800-\udfff]", str(path.resolve()))
+    return is_small and is_text(path)
