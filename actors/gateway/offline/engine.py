@@ -12,6 +12,7 @@ from subtroupe.actors.gateway.calls import Call, Scoring
 from subtroupe.actors.gateway.offline.condensing import condensed
 from subtroupe.actors.gateway.offline.names import hide, recurring_names, reveal
 from subtroupe.actors.gateway.offline.search import BEAMS, Hypothesis, copied_share, fetch, search
+from subtroupe.actors.gateway.offline.segments import CLAUSES, PHRASES, SENTENCES
 from subtroupe.actors.guards.junk import find_fault
 from subtroupe.actors.shortening import harm_of
 from subtroupe.actors.translator import COLLOQUIAL, EXPRESSIVE, FAITHFUL, LENGTH_AWARE, NATURAL
@@ -83,7 +84,7 @@ async def _draft(question: q.DraftQuestion, call: Call) -> q.DraftAnswer:
         replace(work, role="translators", sentences=ids),
         {number: passage.sentence(number).text for number in ids},
         beams=BEAMS * (1 + work.retry),
-        finely=not is_first,
+        grain=SENTENCES if is_first else PHRASES if work.retry > 1 else CLAUSES,
     )
     dislike = _DISLIKES[work.role]
     lines = []

@@ -8,7 +8,7 @@ import msgspec
 
 from subtroupe.actors.gateway.calls import BeamSearch, Call, Request, Unanswered
 from subtroupe.actors.gateway.offline.retagging import retagged, tagged_phrases
-from subtroupe.actors.gateway.offline.segments import joined, segments_of
+from subtroupe.actors.gateway.offline.segments import SENTENCES, Grain, joined, segments_of
 from subtroupe.actors.questions import Answer, Question
 from subtroupe.events.values import Work
 
@@ -34,10 +34,10 @@ async def search(
     sources: Mapping[int, str],
     *,
     beams: int = BEAMS,
-    finely: bool = False,
+    grain: Grain = SENTENCES,
 ) -> dict[int, list[Hypothesis]]:
     """The model's translations of each source, the likeliest first, with tags put back."""
-    segments = {number: segments_of(text, finely=finely) for number, text in sources.items()}
+    segments = {number: segments_of(text, grain) for number, text in sources.items()}
     spoken = {n: [s.for_model for s in parts if s.is_spoken] for n, parts in segments.items()}
     phrases = [phrase for text in sources.values() for phrase in tagged_phrases(text)]
     texts = tuple(dict.fromkeys([*(t for clauses in spoken.values() for t in clauses), *phrases]))

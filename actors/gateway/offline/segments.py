@@ -12,7 +12,15 @@ from subtroupe.subtitles.inline_tags import untagged
 
 _KEPT = re.compile(r"(^[A-ZÀ-Þ][A-ZÀ-Þ\d .'#-]{1,24}:\s+|\s*[\[\]♪♫]+\s*|^\(|\)$)")
 _EDGES = re.compile(r"([\s.…]*)(.*?)((?:\.{2,}|…|[-–—]+)?\s*)", re.DOTALL)
-_LONGEST_CLAUSE_WORDS = 40
+_HYPHEN_CHAIN = re.compile(r"[^\W\d]+(?:-[\w']{2,}){4,}")
+
+
+class Grain(NamedTuple):
+    least_words: int  # Before a comma ends a clause.
+    most_words: int
+
+
+SENTENCES, CLAUSES, PHRASES = Grain(25, 40), Grain(3, 40), Grain(1, 5)
 
 
 class Segment(NamedTuple):
@@ -33,11 +41,12 @@ class Segment(NamedTuple):
         return self.text.isupper() and len(self.text) > 4
 
 
-def segments_of(tagged: str, *, finely: bool = False) -> list[Segment]:
-    """`finely` also cuts at commas, for a sentence that the model has mangled whole."""
+def segments_of(tagged: str, grain: Grain = SENTENCES) -> list[Segment]:
+    """A finer grain is for a sentence that the model has mangled, or copied, whole."""
     segments = []
-    for place, part in enumerate(_KEPT.split(untagged(tagged))):
-        for clause in [part] if place % 2 else _clauses(part, finely):
+    text = _HYPHEN_CHAIN.sub(lambda chain: chain[0].replace("-", " "), untagged(tagged))
+    for place, part in enumerate(_KEPT.split(text)):
+        for clause in [part] if place % 2 else _clauses(part, grain):
             edges = _EDGES.fullmatch(clause)
             if place % 2 or not edges or not any(char.isalpha() for char in clause):
                 segments.append(Segment(clause, False))
@@ -56,12 +65,12 @@ def joined(segments: Sequence[Segment], translations: Sequence[str]) -> str:
     return "".join(s.from_model(next(pending)) if s.is_spoken else s.text for s in segments).strip()
 
 
-def _clauses(text: str, finely: bool) -> Iterator[str]:
+def _clauses(text: str, grain: Grain) -> Iterator[str]:
     clause: list[str] = []
     for word in re.findall(r"\s*[^\s。！？]+[。！？]*\s*|[\s。！？]+", text):
         clause.append(word)
-        pauses = ends_clause(word.strip()) and len(clause) >= (3 if finely else 25)
-        if ends_sentence(word.strip()) or pauses or len(clause) >= _LONGEST_CLAUSE_WORDS:
+        pauses = ends_clause(word.strip()) and len(clause) >= grain.least_words
+        if ends_sentence(word.strip()) or pauses or len(clause) >= grain.most_words:
             yield "".join(clause)
             clause = []
     yield "".join(clause)
