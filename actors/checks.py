@@ -1,12 +1,15 @@
 """The flaws that code can find in a usable translation. Roles are told of them and mend them."""
 
-from subtroupe.events.values import Finding, Memory
-from subtroupe.projections.memory import terms_in
+from collections.abc import Mapping
+
+from subtroupe.events.entries import Memory
+from subtroupe.events.values import Finding
+from subtroupe.projections.relevance import terms_in
 from subtroupe.subtitles.cutting import break_lines
-from subtroupe.subtitles.inline_tags import from_tagged
+from subtroupe.subtitles.inline_tags import from_tagged, untagged
 from subtroupe.subtitles.norms import Norms
 from subtroupe.subtitles.script import Sentence
-from subtroupe.subtitles.terms import renders
+from subtroupe.subtitles.terms import mention_pattern, mentions, renders, uses
 
 LENGTH, TERM = "length", "term"
 
@@ -16,7 +19,13 @@ def check(sentence: Sentence, text: str, memory: Memory, norms: Norms) -> tuple[
     findings = [
         Finding(TERM, f'"{term.source}" must be "{term.target}"')
         for term in terms_in(sentence.text, memory.terms)
-        if not renders(words.text, term.target)
+        if not renders(words.text, term.target, norms.language)
+    ]
+    findings += [
+        Finding(TERM, f'"{ban.target}" is forbidden')
+        for ban in memory.bans
+        if (not ban.source or mentions(untagged(sentence.text), ban.source))
+        and uses(words.text, ban.target)
     ]
     shown = norms.punctuated(words)
     width = norms.width(shown.text)
@@ -38,3 +47,15 @@ def check(sentence: Sentence, text: str, memory: Memory, norms: Norms) -> tuple[
 def new_flaw(before: tuple[Finding, ...], after: tuple[Finding, ...]) -> Finding | None:
     """What an edit broke. Length is a goal and not a gate, since a right line may be longer."""
     return next((f for f in after if f.kind != LENGTH and f not in before), None)
+
+
+def with_terms_put_in(
+    source: str, text: str, memory: Memory, language: str, had: Mapping[str, str] = {}
+) -> str:
+    """Replaces a term that was left untranslated, or that has the rendering that it once `had`."""
+    for term in terms_in(source, memory.terms):
+        banned = [ban.target for ban in memory.bans if ban.source == term.source]
+        for wrong in filter(None, [had.get(term.source), *banned, term.source]):
+            if not renders(untagged(text), term.target, language):
+                text = mention_pattern(wrong).sub(term.target.replace("\\", r"\\"), text)
+    return text

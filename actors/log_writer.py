@@ -6,11 +6,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Protocol
 
+from subtroupe.actors.tools.in_the_series import Found, SeriesSearch
 from subtroupe.events.live import serve_log
 from subtroupe.events.log import LogFile
 from subtroupe.events.reading import read_events
 from subtroupe.events.records import Record
-from subtroupe.events.stored import ModelCalled
+from subtroupe.events.stored import Called
 from subtroupe.events.values import Reply
 
 
@@ -21,6 +22,8 @@ class Recorder(Protocol):
 
     async def find_reply(self, series: str, call: str) -> Reply | None: ...
 
+    async def look_up(self, series: str, take: str, tool: str, query: str) -> Found: ...
+
     async def close(self) -> None: ...
 
 
@@ -29,6 +32,7 @@ class LogWriter:
         self._folders = folders
         self._socket_parent = socket_parent
         self._open: dict[str, tuple[ExitStack, LogFile]] = {}
+        self._searches: dict[str, SeriesSearch] = {}
         self._waiting: list[tuple[str, Sequence[Record], asyncio.Future[list[str]]]] = []
         self._committer: asyncio.Task[None] | None = None
 
@@ -41,8 +45,13 @@ class LogWriter:
         return await asyncio.shield(committed)
 
     async def find_reply(self, series: str, call: str) -> Reply | None:
-        found = read_events(self._log(series), ModelCalled, id=call)
+        found = read_events(self._log(series), Called, id=call)
         return found[0].event.reply if found else None
+
+    async def look_up(self, series: str, take: str, tool: str, query: str) -> Found:
+        """Answered here, since memory is a projection of the log and roles keep no state."""
+        search = self._searches.setdefault(series, SeriesSearch())
+        return search.find(self._log(series), take, tool, query)
 
     async def close(self) -> None:
         """Lets go of every log. A later request opens its series again."""
@@ -50,6 +59,7 @@ class LogWriter:
             await self._committer
         while self._open:
             self._open.popitem()[1][0].close()
+        self._searches.clear()
 
     async def _commit_groups(self) -> None:
         """Whatever arrives during one commit goes into the next."""

@@ -8,7 +8,8 @@ from typing import Generic, Protocol, TypeVar
 from msgspec import Struct
 
 from subtroupe.events.assignments import Job, Passage
-from subtroupe.events.values import Candidate, Finding, Form, Gender, Pointer, Scene, Work
+from subtroupe.events.entries import Form, Gender
+from subtroupe.events.values import Beat, Candidate, Finding, LinkKind, Pointer, Scene, Work
 
 
 class Rendering(Struct, frozen=True):
@@ -25,6 +26,13 @@ class ProposedCharacter(Struct, frozen=True):
     target: str
     gender: Gender = "unknown"
     voice: str = ""
+    aliases: tuple[str, ...] = ()
+    first: int = 0  # The line that tells the gender.
+
+
+class ProposedFact(Struct, frozen=True):
+    subject: str
+    text: str
 
 
 class ProposedAddress(Struct, frozen=True):
@@ -45,9 +53,32 @@ class BriefAnswer(Struct, frozen=True):
     characters: tuple[ProposedCharacter, ...] = ()
     speakers: tuple[Speaker, ...] = ()
     terms: tuple[ProposedTerm, ...] = ()
+    facts: tuple[ProposedFact, ...] = ()
+    idioms: tuple[ProposedTerm, ...] = ()
     addresses: tuple[ProposedAddress, ...] = ()
     scenes: tuple[Scene, ...] = ()
     pointers: tuple[Pointer, ...] = ()
+
+
+class ProposedBeat(Struct, frozen=True):
+    id: int
+    summary: str
+    importance: int
+
+
+class ReadAnswer(Struct, frozen=True):
+    beats: tuple[ProposedBeat, ...]
+
+
+class ProposedLink(Struct, frozen=True):
+    id: int
+    beat: str
+    kind: LinkKind
+    keep: str
+
+
+class LinkAnswer(Struct, frozen=True):
+    links: tuple[ProposedLink, ...]
 
 
 class Line(Struct, frozen=True):
@@ -58,6 +89,12 @@ class Line(Struct, frozen=True):
 class DraftAnswer(Struct, frozen=True):
     lines: tuple[Line, ...]
     new_terms: tuple[Rendering, ...] = ()
+
+
+class AidedDraft(DraftAnswer, frozen=True):
+    """With what the translator's tools turned up. No model is asked for this shape."""
+
+    facts: tuple[ProposedFact, ...] = ()
 
 
 class Mark(Struct, frozen=True):
@@ -116,8 +153,17 @@ class BriefQuestion(Question[BriefAnswer], frozen=True):
     pass
 
 
+class ReadQuestion(Question[ReadAnswer], frozen=True):
+    pass
+
+
+class LinkQuestion(Question[LinkAnswer], frozen=True):
+    beats: dict[str, Beat]  # By the label that the answer names them with.
+
+
 class DraftQuestion(Question[DraftAnswer], frozen=True):
     to_beat: dict[int, Candidate]
+    tools: tuple[str, ...] = ()
 
 
 class JudgeQuestion(Question[JudgeAnswer], frozen=True):

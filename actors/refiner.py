@@ -1,7 +1,7 @@
 """The refiner: mends what the judge and the checks found, and shortens what is too long."""
 
 from subtroupe.actors.asking import ask_for_each
-from subtroupe.actors.checks import LENGTH, check, new_flaw
+from subtroupe.actors.checks import LENGTH, check, new_flaw, with_terms_put_in
 from subtroupe.actors.guards.junk import tidy
 from subtroupe.actors.guards.replies import read_lines
 from subtroupe.actors.questions import Model, RefineQuestion
@@ -36,8 +36,23 @@ class Refiner:
             else:
                 asked = "; ".join(finding.detail for finding in best.findings) or best.critique
                 changes.append(Change(number, best.text, text, asked))
+        changes += _repairs(request, changes)
         causes = (*request.causes, *harvest.calls)
         return Refined(request.work, tuple(changes), tuple(rejections), causes=causes)
+
+
+def _repairs(request: Refine, changes: list[Change]) -> list[Change]:
+    """Code has the last word on a term that the model has twice left as it was."""
+    passage, repairs = request.passage, []
+    texts = {n: best.text for n, best in request.best.items()} | {
+        c.sentence: c.after for c in changes
+    }
+    for number, text in sorted(texts.items()):
+        source = passage.sentence(number).text
+        repaired = with_terms_put_in(source, text, passage.memory, request.work.language)
+        if repaired != text:
+            repairs.append(Change(number, text, repaired, "a locked term, put in by code"))
+    return repairs
 
 
 def _objection(request: Refine, number: int, text: str, lost: str) -> str | None:

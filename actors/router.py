@@ -2,8 +2,9 @@
 
 import re
 
+from subtroupe.actors.tools import kit
 from subtroupe.actors.translator import COLLOQUIAL, EXPRESSIVE, FAITHFUL, LENGTH_AWARE, NATURAL
-from subtroupe.events.assignments import ChooseRoutes, Job, Passage
+from subtroupe.events.assignments import ChooseRoutes
 from subtroupe.events.stored import Routed
 from subtroupe.events.values import Route
 from subtroupe.subtitles.inline_tags import untagged
@@ -17,6 +18,14 @@ DEFAULT_ROUTES: dict[str, tuple[str, ...]] = {
     "long": (FAITHFUL, NATURAL, LENGTH_AWARE),
     "short": (FAITHFUL, NATURAL),
     "default": (FAITHFUL, NATURAL),
+}
+_FOR_ALL = (kit.LOOK_UP_TERM, kit.REGISTER_TERM, kit.SEARCH_MEMORY, kit.GET_CONTEXT, kit.SEARCH_WEB)
+DEFAULT_TOOLS: dict[str, tuple[str, ...]] = {
+    "colloquial": (*_FOR_ALL, kit.LOOK_UP_IDIOM, kit.CHECK_FLUENCY),
+    "expressive": (*_FOR_ALL, kit.LOOK_UP_IDIOM, kit.CHECK_FLUENCY),
+    "long": (*_FOR_ALL, kit.CHECK_FIT),
+    "short": _FOR_ALL,
+    "default": _FOR_ALL,
 }
 _LONG_WORDS = 15
 _SHORT_WORDS = 3
@@ -34,14 +43,18 @@ class Router:
     async def handle(self, request: ChooseRoutes) -> Routed:
         job, routes = request.job, []
         for number in request.work.sentences:
-            kind, reason = _classify(request.passage.sentence(number), request.passage, job)
+            kind, reason = _classify(request.passage.sentence(number), request)
             only = job.preset.only_translator
-            routes.append(Route(number, kind, reason, (only,) if only else job.policy.routes[kind]))
+            translators = (only,) if only else job.policy.routes[kind]
+            tools = job.policy.tools.get(kind, ()) if job.preset.tools else ()
+            allowed = tuple(tool for tool in tools if job.web or tool != kit.SEARCH_WEB)
+            routes.append(Route(number, kind, reason, translators, allowed))
         return Routed(request.work, tuple(routes), causes=request.causes)
 
 
-def _classify(sentence: Sentence, passage: Passage, job: Job) -> tuple[str, str]:
+def _classify(sentence: Sentence, request: ChooseRoutes) -> tuple[str, str]:
     """The first class that fits, and why."""
+    job, passage, episode = request.job, request.passage, request.work.episode
     text = untagged(sentence.text)
     noted = {pointer.kind for pointer in passage.pointers if pointer.id == sentence.id}
     scene = next((s for s in reversed(passage.scenes) if s.first <= sentence.id), None)
@@ -55,6 +68,9 @@ def _classify(sentence: Sentence, passage: Passage, job: Job) -> tuple[str, str]
         return "colloquial", f'it says "{slang[0]}"'
     if found := sorted(noted & {"idiom", "wordplay", "irony"}):
         return "expressive", f"the brief notes {found[0]}"
+    for link in passage.links:
+        if link.kind in ("pun", "joke") and link.touches(episode, [sentence.id]):
+            return "expressive", f"it is part of a {link.kind} that returns"
     if scene and scene.tone in ("comic", "emotional") and not is_short:
         return "expressive", f"the scene is {scene.tone}"
     if re.search("[!！]", text) and not is_short:

@@ -4,10 +4,11 @@ from subtroupe.actors.asking import ask_for_each
 from subtroupe.actors.checks import check
 from subtroupe.actors.guards.junk import tidy
 from subtroupe.actors.guards.replies import read_lines
-from subtroupe.actors.questions import DraftQuestion, Model
+from subtroupe.actors.questions import AidedDraft, DraftQuestion, Model
 from subtroupe.events.assignments import Draft
+from subtroupe.events.entries import WEB, Evidence, Fact, Term
 from subtroupe.events.stored import Drafted
-from subtroupe.events.values import Candidate, Evidence, Term
+from subtroupe.events.values import Candidate
 from subtroupe.subtitles.terms import mentions
 
 FAITHFUL, NATURAL, EXPRESSIVE = "faithful", "natural", "expressive"
@@ -23,7 +24,7 @@ class Translator:
         job, work, passage = draft.job, draft.work, draft.passage
         harvest = await ask_for_each(
             self._model,
-            DraftQuestion(job, work, passage, draft.to_beat),
+            DraftQuestion(job, work, passage, draft.to_beat, draft.tools),
             lambda answer, ids: read_lines(answer.lines, ids, passage, job, self._model),
         )
         candidates = [
@@ -44,10 +45,19 @@ class Translator:
             for sentence in map(passage.sentence, work.sentences)
             if mentions(sentence.text, source)
         ]
+        facts = [
+            Fact(fact.subject, fact.text, Evidence(work.episode, sentence.cues[0], WEB))
+            for answer in harvest.answers
+            if isinstance(answer, AidedDraft)
+            for fact in answer.facts
+            for sentence in map(passage.sentence, work.sentences)
+            if mentions(sentence.text, fact.subject.lower())
+        ]
         return Drafted(
             work,
             tuple(candidates),
             tuple(terms),
             tuple(harvest.rejections),
+            tuple(facts),
             causes=(*draft.causes, *harvest.calls),
         )

@@ -9,7 +9,7 @@ from subtroupe.actors.memory_keeper import MEMORY_KEEPER, MemoryKeeper
 from subtroupe.actors.questions import Model
 from subtroupe.actors.refiner import REFINER, Refiner
 from subtroupe.actors.reviser import REVISER, Reviser
-from subtroupe.actors.router import DEFAULT_ROUTES, Router
+from subtroupe.actors.router import DEFAULT_ROUTES, DEFAULT_TOOLS, Router
 from subtroupe.actors.translator import TRANSLATORS, Translator
 from subtroupe.events.stored import Decision
 from subtroupe.events.values import Policy
@@ -38,4 +38,4 @@ def default_policy() -> Policy:
         for file in files("subtroupe.actors.prompts").iterdir()
         if file.name.endswith(".md")
     }
-    return Policy(dict(sorted(prompts.items())), DEFAULT_ROUTES)
+    return Policy(dict(sorted(prompts.items())), DEFAULT_ROUTES, DEFAULT_TOOLS)

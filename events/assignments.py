@@ -7,17 +7,20 @@ from typing import Generic, TypeVar
 
 import msgspec
 
+from subtroupe.events.entries import Memory
 from subtroupe.events.stored import (
     Briefed,
     Decision,
     Drafted,
+    EpisodeRead,
     Judged,
+    Linked,
     Refined,
     Remembered,
     Revised,
     Routed,
 )
-from subtroupe.events.values import Candidate, Memory, Pointer, Policy, Preset, Scene, Work
+from subtroupe.events.values import Beat, Candidate, Link, Pointer, Policy, Preset, Scene, Work
 from subtroupe.subtitles.norms import Norms
 from subtroupe.subtitles.script import Sentence
 
@@ -35,6 +38,7 @@ class Job(msgspec.Struct, frozen=True):
     preset: Preset
     policy: Policy
     norms: Norms
+    web: str = ""
 
 
 class Passage(msgspec.Struct, frozen=True):
@@ -48,6 +52,7 @@ class Passage(msgspec.Struct, frozen=True):
     scenes: tuple[Scene, ...] = ()
     pointers: tuple[Pointer, ...] = ()
     speakers: dict[int, str] = {}
+    links: tuple[Link, ...] = ()
 
     def sentence(self, sentence_id: int) -> Sentence:
         return self.sentences[sentence_id - self.sentences[0].id]
@@ -58,6 +63,15 @@ class Assignment(msgspec.Struct, Generic[Result], frozen=True):
     work: Work  # Names the role, and which of the passage's sentences it is to work on.
     passage: Passage
     causes: tuple[str, ...]
+
+
+class Read(Assignment[EpisodeRead], frozen=True):
+    basis: str
+
+
+class FindLinks(Assignment[Linked], frozen=True):
+    basis: str
+    beats: tuple[Beat, ...]  # What the passage's lines may be linked to, in story order.
 
 
 class Brief(Assignment[Briefed], frozen=True):
@@ -76,6 +90,7 @@ class ChooseRoutes(Assignment[Routed], frozen=True):
 
 class Draft(Assignment[Drafted], frozen=True):
     to_beat: dict[int, Candidate]  # In a rescue: the best so far, with its critique.
+    tools: tuple[str, ...] = ()
 
 
 class Judge(Assignment[Judged], frozen=True):

@@ -20,13 +20,22 @@ class Entry(NamedTuple, Generic[E]):
     event: E
 
 
-def read_events(log: Log, *kinds: type[E], **columns: str | Sequence[str]) -> list[Entry[E]]:
-    """The events of these kinds whose columns have these values, in log order."""
+def read_events(
+    log: Log,
+    *kinds: type[E],
+    between: tuple[int, int] | None = None,
+    **columns: str | Sequence[str],
+) -> list[Entry[E]]:
+    """The events of these kinds whose columns have these values, in log order.
+
+    `between` gives the numbers of two events, which are themselves left out.
+    """
     columns["type"] = [tag_of(kind) for kind in get_args(StoredEvent) if issubclass(kind, kinds)]
     conditions = [
         f"{name} = ?" if isinstance(value, str) else f"{name} IN {LIST_PARAMETER}"
         for name, value in columns.items()
     ]
+    conditions += ["seq > {:d} AND seq < {:d}".format(*between)] if between else []
     rows = log.query(
         "SELECT seq, id, take, type, version, body FROM events "
         f"WHERE {' AND '.join(conditions)} ORDER BY seq",

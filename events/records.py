@@ -9,11 +9,14 @@ import msgspec
 from subtroupe.errors import BadInput
 from subtroupe.events.digest import digest, digest_text
 from subtroupe.events.stored import (
+    Called,
+    Corrected,
     Decision,
+    EpisodeLocked,
     EpisodeStarted,
     Event,
-    ModelCalled,
     StoredEvent,
+    TranslationImported,
     tag_of,
 )
 
@@ -68,9 +71,9 @@ def to_record(event: Event, take: str = "") -> Record:
     texts: dict[str, str] = {}
     body = msgspec.json.encode(_set_aside(msgspec.to_builtins(event), texts)).decode()
     episode = language = ""
-    if isinstance(event, Decision | ModelCalled):
+    if isinstance(event, Decision | Called):
         episode, language = event.work.episode, event.work.language
-    elif isinstance(event, EpisodeStarted):
+    elif isinstance(event, EpisodeStarted | Corrected | EpisodeLocked | TranslationImported):
         episode, language = event.episode, event.language
     return Record(
         event.id, tag_of(type(event)), event.version, episode, language, take, body, texts

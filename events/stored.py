@@ -5,12 +5,15 @@ from typing import ClassVar
 import msgspec
 
 from subtroupe.events.digest import digest
+from subtroupe.events.entries import Conflict, Fact, Memory, Term
 from subtroupe.events.values import (
     AcceptedLine,
+    Beat,
     Candidate,
     Change,
     Finding,
-    Memory,
+    Link,
+    Notes,
     Pointer,
     Policy,
     Preset,
@@ -18,10 +21,10 @@ from subtroupe.events.values import (
     Reply,
     Route,
     Scene,
-    Term,
     Verdict,
     Work,
 )
+from subtroupe.subtitles.corrections import Correction
 from subtroupe.subtitles.delivery import Delivery
 from subtroupe.subtitles.norms import Norms
 from subtroupe.subtitles.script import Sentence
@@ -73,21 +76,37 @@ class EpisodeStarted(Event, frozen=True, tag="episode_started"):
     earlier_lines: tuple[AcceptedLine, ...]
     code_version: str
     delivery: Delivery = Delivery()
+    outdated: dict[int, str] = {}  # Why an earlier line may not be reused, by its place among them.
+    corrections: tuple[Correction, ...] = ()
+    notes: Notes | None = None  # From an earlier take of the same source: they spare a new brief.
+    links: tuple[Link, ...] = ()  # Those with an end in this episode.
+    web: str = ""  # Who searches the web, if anyone may.
+    only_refit: bool = False  # Nothing is translated, not even what is missing.
 
 
-class ModelCalled(Event, frozen=True, tag="model_called"):
+class Called(Event, frozen=True):
+    """A request and its reply, which resume and replay look up instead of asking again."""
+
     work: Work
-    model: str
     request_hash: str
-    request: object  # As it was sent.
-    response: str  # As it came back.
     reply: Reply
-    usd: float
-    seconds: float
 
     @property
     def id(self) -> str:
         return call_id(self.work, self.request_hash)
+
+
+class ModelCalled(Called, frozen=True, tag="model_called"):
+    model: str
+    request: object  # As it was sent.
+    response: str  # As it came back.
+    usd: float
+    seconds: float
+
+
+class ToolUsed(Called, frozen=True, tag="tool_used"):
+    tool: str
+    arguments: str
 
 
 def call_id(work: Work, request_hash: str) -> str:
@@ -102,6 +121,22 @@ class Decision(Event, frozen=True):
 class Segmented(Decision, frozen=True, tag="segmented"):
     sentences: tuple[Sentence, ...]
     reused: dict[int, AcceptedLine]
+    redone: dict[int, str] = {}  # Why a sentence's earlier translation no longer stands.
+
+
+class Surveyed(Decision, frozen=True):
+    """Of a part of the source alone, so that it serves every target language."""
+
+    basis: str  # Names what was looked at.
+    failure: str
+
+
+class EpisodeRead(Surveyed, frozen=True, tag="episode_read"):
+    beats: tuple[Beat, ...]
+
+
+class Linked(Surveyed, frozen=True, tag="linked"):
+    links: tuple[Link, ...]
 
 
 class Briefed(Decision, frozen=True, tag="briefed"):
@@ -114,13 +149,14 @@ class Briefed(Decision, frozen=True, tag="briefed"):
 
 class Remembered(Decision, frozen=True, tag="remembered"):
     added: Memory
-    overruled: tuple[Term, ...]  # Renderings that lost to one locked earlier in the story.
+    conflicts: tuple[Conflict, ...] = ()
 
 
 class Recalled(Decision, frozen=True, tag="recalled"):
     """The memory given to everyone who works on a passage."""
 
     memory: Memory
+    links: tuple[Link, ...] = ()
 
 
 class Routed(Decision, frozen=True, tag="routed"):
@@ -131,6 +167,7 @@ class Drafted(Decision, frozen=True, tag="drafted"):
     candidates: tuple[Candidate, ...]
     terms: tuple[Term, ...]
     rejections: tuple[Rejection, ...]
+    facts: tuple[Fact, ...] = ()  # From the web.
 
 
 class Judged(Decision, frozen=True, tag="judged"):
@@ -164,6 +201,13 @@ class EpisodeFinished(Decision, frozen=True, tag="episode_finished"):
     origins: tuple[int, ...] = ()  # The source's number for each cue, if the file was converted.
     failed_share: float = 0  # Of the cues that were to be translated.
     in_second_language: int = 0  # How many cues have lines that were copied for that reason.
+    corrections: str = ""  # Names those that it has.
+    notes: Notes | None = None
+
+    def output_cues(self, source_cues: tuple[int, ...]) -> tuple[int, ...]:
+        if not self.origins:
+            return source_cues
+        return tuple(n for n, origin in enumerate(self.origins, 1) if origin in source_cues)
 
 
 class FileWritten(Event, frozen=True, tag="file_written"):
@@ -173,6 +217,39 @@ class FileWritten(Event, frozen=True, tag="file_written"):
     content_hash: str
     take: str
     is_copy: bool = False  # Nothing in it was translated, so its source has the same bytes.
+
+
+class UsersWord(Event, frozen=True):
+    number: int  # Counts them, since the user may say again what they once took back.
+    language: str
+
+
+class MemoryEdited(UsersWord, frozen=True, tag="memory_edited"):
+    stated: Memory = Memory()
+    removed: tuple[str, ...] = ()  # Keys.
+
+
+class Corrected(UsersWord, frozen=True, tag="corrected"):
+    episode: str
+    corrections: tuple[Correction, ...]
+
+
+class EpisodeLocked(UsersWord, frozen=True, tag="episode_locked"):
+    episode: str
+    take: str  # Empty, to unlock it.
+
+
+class TranslationImported(UsersWord, frozen=True, tag="translation_imported"):
+    episode: str
+    lines: tuple[AcceptedLine, ...]
+    memory: Memory
+
+
+class CuesFlagged(Event, frozen=True, tag="cues_flagged"):
+    """Finished cues that something learned later casts doubt on. They are not changed."""
+
+    take: str
+    flagged: dict[int, tuple[Finding, ...]]
 
 
 class RunEnded(Event, frozen=True, tag="run_ended"):
@@ -197,6 +274,14 @@ StoredEvent = (
     | EpisodeFinished
     | FileWritten
     | RunEnded
+    | ToolUsed
+    | EpisodeRead
+    | Linked
+    | MemoryEdited
+    | Corrected
+    | EpisodeLocked
+    | TranslationImported
+    | CuesFlagged
 )
 
 

@@ -1,14 +1,10 @@
 """The values that events are made of."""
 
+from collections.abc import Container
 from typing import Literal
 
-import msgspec
-
 from subtroupe.events.digest import digest
-
-
-class Value(msgspec.Struct, frozen=True, omit_defaults=True):
-    pass
+from subtroupe.events.value import Value
 
 
 class Work(Value, frozen=True):
@@ -49,58 +45,19 @@ class Preset(Value, frozen=True):
     brief_sentences: int = 60
     rescue_below: float = 8.0
     refine_below: float = 8.5
+    memory: bool = True  # Without it there is no brief, and nothing is carried from line to line.
+    look_ahead: bool = False
+    tools: bool = False
 
 
 class Policy(Value, frozen=True):
     prompts: dict[str, str]
     routes: dict[str, tuple[str, ...]]
+    tools: dict[str, tuple[str, ...]] = {}  # By the class of route, as the translators are.
 
     @property
     def version(self) -> str:
         return digest(self)[:8]
-
-
-class Evidence(Value, frozen=True):
-    episode: str
-    cue: int
-    origin: str  # The role that proposed the entry.
-
-
-class Term(Value, frozen=True):
-    """A name or a term, and its locked rendering."""
-
-    source: str
-    target: str
-    note: str
-    evidence: Evidence
-
-
-Gender = Literal["female", "male", "other", "unknown"]
-Form = Literal["formal", "informal"]
-
-
-class Character(Value, frozen=True):
-    name: str
-    gender: Gender
-    voice: str
-    evidence: Evidence
-
-
-class Address(Value, frozen=True):
-    """How one character addresses another, from its evidence onward."""
-
-    speaker: str
-    listener: str
-    form: Form
-    evidence: Evidence
-
-
-class Memory(Value, frozen=True):
-    profile: str = ""
-    story: str = ""  # What happened last.
-    terms: tuple[Term, ...] = ()
-    characters: tuple[Character, ...] = ()
-    addresses: tuple[Address, ...] = ()
 
 
 Tone = Literal["neutral", "casual", "comic", "emotional", "tense", "solemn"]
@@ -121,6 +78,46 @@ class Pointer(Value, frozen=True):
     id: int
     kind: Difficulty
     note: str
+
+
+LinkKind = Literal["ambiguity", "pun", "gender", "clue", "joke", "catchphrase", "cause"]
+
+
+class Beat(Value, frozen=True):
+    """A line on which the story turns, or that it may come back to."""
+
+    episode: str
+    sentence: int
+    cue: int
+    source: str
+    summary: str = ""
+    importance: int = 1
+    wording: str = ""  # Its translation, once it has one.
+
+    def is_at(self, episode: str, sentence: int) -> bool:
+        return (self.episode, self.sentence) == (episode, sentence)
+
+
+class Link(Value, frozen=True):
+    """Ties a set-up to its pay-off."""
+
+    set_up: Beat
+    pay_off: Beat
+    kind: LinkKind
+    keep: str  # What must survive in the set-up, said so as not to give the pay-off away.
+
+    def touches(self, episode: str, sentences: Container[int]) -> bool:
+        ends = self.set_up, self.pay_off
+        return any(end.episode == episode and end.sentence in sentences for end in ends)
+
+
+class Notes(Value, frozen=True):
+    """What was worked out about an episode's lines, as against what goes into memory."""
+
+    scenes: tuple[Scene, ...] = ()
+    pointers: tuple[Pointer, ...] = ()
+    speakers: dict[int, str] = {}
+    summary: str = ""
 
 
 class Finding(Value, frozen=True):
@@ -151,6 +148,7 @@ class Route(Value, frozen=True):
     kind: str
     reason: str
     translators: tuple[str, ...]
+    tools: tuple[str, ...] = ()
 
 
 class Rejection(Value, frozen=True):
@@ -173,6 +171,7 @@ class Usage(Value, frozen=True):
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+    searches: int = 0
 
     @property
     def all_input_tokens(self) -> int:
@@ -183,12 +182,20 @@ class Usage(Value, frozen=True):
         return self.all_input_tokens + self.output_tokens
 
 
+class ToolCall(Value, frozen=True):
+    id: str
+    name: str
+    arguments: str  # As JSON.
+
+
 class Reply(Value, frozen=True):
     """A model's reply, in the same terms for every provider."""
 
     text: str
     usage: Usage = Usage()
     failure: str = ""  # Why it holds no answer: refused, cut off, too long for the context.
+    tool_calls: tuple[ToolCall, ...] = ()
+    turn: str = ""  # With tool calls: the message in the provider's own JSON, to be sent back.
 
 
 class AcceptedLine(Value, frozen=True):
@@ -199,3 +206,8 @@ class AcceptedLine(Value, frozen=True):
     terms: dict[str, str]
     take: str
     sentence: int
+    cues: tuple[int, ...] = ()
+    people: tuple[str, ...] = ()  # Who says it, if that is known, and who speaks before and after.
+    basis: dict[str, str] = {}  # The other entries of memory that bore on it, by key.
+    corrected: bool = False
+    redone: str = ""  # The change to memory that it was translated again for.

@@ -5,8 +5,10 @@ from typing import TypeVar
 
 import msgspec
 
+from subtroupe.events.entries import Conflict, Memory
 from subtroupe.events.stored import (
     Briefed,
+    Called,
     Decision,
     Drafted,
     Edited,
@@ -16,11 +18,13 @@ from subtroupe.events.stored import (
     Judged,
     ModelCalled,
     Recalled,
+    Remembered,
     Routed,
     Segmented,
+    ToolUsed,
 )
-from subtroupe.events.values import Candidate, Memory, Pointer, Route, Scene
-from subtroupe.projections.memory import terms_in
+from subtroupe.events.values import Candidate, Link, Notes, Pointer, Route, Scene
+from subtroupe.projections.relevance import terms_in
 from subtroupe.subtitles.script import Sentence
 
 E = TypeVar("E", bound=Event)
@@ -49,11 +53,15 @@ class SentenceExplanation(msgspec.Struct):
     preset: str
     prompt_version: str
     code_version: str
+    cause: str = ""  # Why it was translated again, if it had been before.
     route: Route | None = None
     speaker: str = ""
     scene: Scene | None = None
     pointers: list[Pointer] = []
     memory: Memory = Memory()
+    links: list[Link] = []
+    conflicts: list[Conflict] = []
+    tools: list[ToolUsed] = []
     candidates: list[Candidate] = []  # The chosen one first.
     edits: list[Edit] = []
     setbacks: list[Setback] = []
@@ -75,11 +83,12 @@ def decisions_on(sentence_id: int, take: Sequence[Event]) -> list[Decision]:
 
 
 def explain(
-    sentence_id: int, take: Sequence[Event], calls: Mapping[str, ModelCalled]
+    sentence_id: int, take: Sequence[Event], calls: Mapping[str, Called]
 ) -> SentenceExplanation:
     """`take` is a finished take's events in log order; `calls` has those that they cite."""
     started, finished = only(take, EpisodeStarted), only(take, EpisodeFinished)
-    sentence = only(take, Segmented).sentences[sentence_id - 1]
+    segmented = only(take, Segmented)
+    sentence = segmented.sentences[sentence_id - 1]
     told = SentenceExplanation(
         sentence=sentence,
         final=None,
@@ -90,13 +99,25 @@ def explain(
         code_version=started.code_version,
         decisions=decisions_on(sentence_id, take),
     )
+    if started.earlier_lines:
+        told.cause = segmented.redone.get(
+            sentence_id, "the last edition had no line for this source"
+        )
+    notes = finished.notes or Notes()
+    told.scene = next(
+        (scene for scene in reversed(notes.scenes) if scene.first <= sentence_id), None
+    )
+    told.speaker = notes.speakers.get(sentence_id, sentence.speaker)
+    told.pointers = [pointer for pointer in notes.pointers if pointer.id == sentence_id]
     for decision in told.decisions:
         _add(told, decision)
     # Terms that other passages brought in are locked by the time the reviser reads the sentence.
     terms = terms_in(sentence.text, finished.memory.terms)
     told.memory = msgspec.structs.replace(told.memory, terms=terms)
     cited = dict.fromkeys(cause for decision in told.decisions for cause in decision.causes)
-    told.calls = [calls[c] for c in cited if c in calls and sentence_id in calls[c].work.sentences]
+    own = [calls[c] for c in cited if c in calls and sentence_id in calls[c].work.sentences]
+    told.calls = [call for call in own if isinstance(call, ModelCalled)]
+    told.tools = [call for call in own if isinstance(call, ToolUsed)]
     told.usd = sum(call.usd / len(call.work.sentences) for call in told.calls)
     return told
 
@@ -104,12 +125,12 @@ def explain(
 def _add(told: SentenceExplanation, decision: Decision) -> None:
     number, role = told.sentence.id, decision.work.role
     if isinstance(decision, Briefed):
-        told.scene = next((s for s in reversed(decision.scenes) if s.first <= number), None)
-        told.speaker = told.sentence.speaker or decision.speakers.get(number, "")
-        told.pointers += [pointer for pointer in decision.pointers if pointer.id == number]
         told.setbacks += [Setback(role, decision.failure, "")] if decision.failure else []
     elif isinstance(decision, Recalled):
         told.memory = decision.memory
+        told.links = [a for a in decision.links if a.touches(decision.work.episode, [number])]
+    elif isinstance(decision, Remembered):
+        told.conflicts += [c for c in decision.conflicts if c.evidence.cue == told.sentence.cues[0]]
     elif isinstance(decision, Routed):
         told.route = next(route for route in decision.routes if route.sentence == number)
     elif isinstance(decision, Judged):

@@ -1,95 +1,109 @@
-"""Series memory: how entries add up in story order, and which of them bear on a text."""
+"""Series memory: how entries add up in story order, and which of them hold at a place in it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
-from subtroupe.events.values import Address, Character, Memory, Term
-from subtroupe.subtitles.inline_tags import untagged
-from subtroupe.subtitles.script import Sentence
-from subtroupe.subtitles.terms import mentions
+from subtroupe.events.entries import Address, Character, Entry, Fact, Memory
 
-_MAIN_CAST = 8
+E = TypeVar("E", bound=Entry)
+Changing = TypeVar("Changing", Character, Address, Fact)
 
 
 def merged(*memories: Memory) -> Memory:
     """Memories in story order. A rendering stays as first locked; other facts may move on."""
-    terms: dict[str, Term] = {}
-    characters: dict[str, Character] = {}
-    addresses: dict[Address, None] = {}
-    for memory in memories:
-        for term in memory.terms:
-            terms.setdefault(term.source, term)
-        for character in memory.characters:
-            known = characters.get(character.name)
-            if not known or known.gender == "unknown" != character.gender:
-                characters[character.name] = character
-        addresses |= dict.fromkeys(memory.addresses)
     return Memory(
         profile=next((memory.profile for memory in memories if memory.profile), ""),
         story=next((memory.story for memory in reversed(memories) if memory.story), ""),
-        terms=tuple(terms.values()),
-        characters=tuple(characters.values()),
-        addresses=tuple(addresses),
+        terms=_firsts(term for memory in memories for term in memory.terms),
+        characters=_biographies(c for memory in memories for c in memory.characters),
+        addresses=tuple(dict.fromkeys(a for memory in memories for a in memory.addresses)),
+        facts=tuple(dict.fromkeys(fact for memory in memories for fact in memory.facts)),
+        idioms=_firsts(idiom for memory in memories for idiom in memory.idioms),
+        bans=_firsts(ban for memory in memories for ban in memory.bans),
+        instructions=next((memory.instructions for memory in memories if memory.instructions), ""),
+        examples=tuple(example for memory in memories for example in memory.examples),
+        recurring={
+            name: called for memory in memories for name, called in memory.recurring.items()
+        },
     )
 
 
 def series_memory(earlier: Sequence[Memory], own: Memory, later: Sequence[Memory]) -> Memory:
     """What an episode starts from. Later episodes lend their renderings, but none of the plot."""
-    latest = {(a.speaker, a.listener): a for memory in earlier for a in memory.addresses}
-    so_far = replace(merged(*earlier), addresses=tuple(latest.values()))
     renderings = [Memory(terms=tuple(replace(t, note="") for t in m.terms)) for m in later]
-    return merged(so_far, replace(own, story=""), *renderings)
+    return merged(as_of(merged(*earlier), None, 0), replace(own, story=""), *renderings)
 
 
-def terms_in(text: str, terms: Iterable[Term]) -> tuple[Term, ...]:
-    """Leaves out a term that occurs only inside a longer one: York, in New York."""
-    plain = untagged(text)
-    found = [term for term in terms if mentions(plain, term.source)]
-
-    def stands_alone(term: Term) -> bool:
-        rest = plain
-        for other in found:
-            if len(other.source) > len(term.source):
-                rest = rest.replace(other.source, " ")
-        return mentions(rest, term.source)
-
-    return tuple(filter(stands_alone, found))
+def about_source(memory: Memory) -> Memory:
+    """What holds whatever the target language."""
+    return Memory(memory.profile, memory.story, characters=memory.characters, facts=memory.facts)
 
 
-def for_episode(memory: Memory, sentences: Sequence[Sentence]) -> Memory:
-    text = _text(sentences)
-    # People speak in episodes in which nobody says their names.
-    cast = {character.name for character in memory.characters[:_MAIN_CAST]}
-    cast |= {c.name for c in memory.characters if mentions(text, c.name)}
-    terms = [term for term in memory.terms if term.source in cast or mentions(text, term.source)]
-    return _limited(memory, terms, cast)
-
-
-def for_passage(memory: Memory, episode: str, sentences: Sequence[Sentence], notes: str) -> Memory:
-    """The entries that these sentences, or the notes on their scenes and speakers, call for."""
-    text = _text(sentences)
-    cast = {c.name for c in memory.characters if mentions(f"{text}\n{notes}", c.name)}
-    memory = _limited(memory, [t for t in memory.terms if mentions(text, t.source)], cast)
-    first, last = sentences[0].cues[0], sentences[-1].cues[-1]
-    in_force: dict[tuple[str, str], Address] = {}
-    changes = []
-    for address in memory.addresses:
-        if address.evidence.episode != episode or address.evidence.cue <= first:
-            in_force[address.speaker, address.listener] = address
-        elif address.evidence.cue <= last:
-            changes.append(address)
-    return replace(memory, story="", addresses=(*in_force.values(), *changes))
-
-
-def _limited(memory: Memory, terms: Iterable[Term], cast: set[str]) -> Memory:
+def as_of(memory: Memory, episode: str | None, cue: int, until_cue: int = 0) -> Memory:
+    """For each thing, the entry that holds at this cue, and any that take over until the other."""
     return replace(
         memory,
-        terms=tuple(terms),
-        characters=tuple(c for c in memory.characters if c.name in cast),
-        addresses=tuple(a for a in memory.addresses if {a.speaker, a.listener} <= cast),
+        characters=_in_force(memory.characters, episode, cue, until_cue, from_start=True),
+        addresses=_in_force(memory.addresses, episode, cue, until_cue, from_start=False),
+        facts=_in_force(memory.facts, episode, cue, until_cue, from_start=True),
     )
 
 
-def _text(sentences: Iterable[Sentence]) -> str:
-    return untagged("\n".join(sentence.text for sentence in sentences))
+def filtered(memory: Memory, keep: Callable[[Entry], bool]) -> Memory:
+    return replace(
+        memory,
+        terms=tuple(filter(keep, memory.terms)),
+        characters=tuple(filter(keep, memory.characters)),
+        addresses=tuple(filter(keep, memory.addresses)),
+        facts=tuple(filter(keep, memory.facts)),
+        idioms=tuple(filter(keep, memory.idioms)),
+        bans=tuple(filter(keep, memory.bans)),
+    )
+
+
+def _firsts(entries: Iterable[E]) -> tuple[E, ...]:
+    firsts: dict[str, E] = {}
+    for entry in entries:
+        firsts.setdefault(entry.key, entry)
+    return tuple(firsts.values())
+
+
+def _biographies(characters: Iterable[Character]) -> tuple[Character, ...]:
+    """A gender that is learned fills the gap, and one that is contradicted starts a new entry."""
+    entries: dict[str, list[Character]] = {}
+    for new in characters:
+        known = entries.setdefault(new.name, [new])
+        last = known[-1]
+        is_old = any((old.evidence, old.gender) == (new.evidence, new.gender) for old in known)
+        told = replace(
+            last if is_old or new.gender in ("unknown", last.gender) else new,
+            voice=last.voice or new.voice,
+            aliases=tuple(dict.fromkeys([*last.aliases, *new.aliases])),
+        )
+        if last.gender in ("unknown", told.gender):
+            known.pop()
+        known.append(told)
+    return tuple(character for known in entries.values() for character in known)
+
+
+def _in_force(
+    entries: Sequence[Changing], episode: str | None, cue: int, until_cue: int, *, from_start: bool
+) -> tuple[Changing, ...]:
+    """`from_start` lets the first entry hold before its evidence too, as a gender does."""
+    holding: dict[str, Changing] = {}
+    changes: list[Changing] = []
+    for entry in entries:
+        earlier, at = holding.get(entry.key), entry.evidence
+        if earlier and earlier.evidence.is_users and not at.is_users:
+            continue
+        if (
+            at.episode != episode
+            or at.cue <= cue
+            or (from_start and not earlier and not at.is_users)
+        ):
+            holding[entry.key] = entry
+        elif at.cue <= until_cue:
+            changes.append(entry)
+    return tuple(holding.values()) + tuple(changes)

@@ -1,20 +1,61 @@
-"""Where a series stands: its model, its finished episodes, and the redos that are still owed."""
+"""Where a series stands: its model, its finished episodes, its memory, and what is still owed."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from subtroupe.events.stored import EpisodeFinished, Event, RedoOrdered, RunStarted
-from subtroupe.events.values import Memory
-from subtroupe.projections.memory import series_memory
+from subtroupe.events.entries import TROUPE, Entry, Example, Memory
+from subtroupe.events.stored import (
+    CuesFlagged,
+    EpisodeFinished,
+    EpisodeRead,
+    Event,
+    Linked,
+    RedoOrdered,
+    RunStarted,
+    Surveyed,
+    TranslationImported,
+    UsersWord,
+)
+from subtroupe.events.values import AcceptedLine, Finding
+from subtroupe.projections.accepted_lines import LineIndex, most_alike
+from subtroupe.projections.memory import about_source, as_of, filtered, merged, series_memory
+from subtroupe.projections.plot import Plot
+from subtroupe.projections.story import story_order
+from subtroupe.projections.users_word import UsersWords
 
-FOLDED_KINDS = (RunStarted, RedoOrdered, EpisodeFinished)
+FOLDED_KINDS = (RunStarted, RedoOrdered, EpisodeFinished, Surveyed, UsersWord, CuesFlagged)
+_EXAMPLES_AN_EPISODE = 120
+
+Flags = dict[int, tuple[Finding, ...]]  # By cue.
 
 
-def story_order(episode: str) -> tuple[tuple[int, str], ...]:
-    """Sorts S01E09 before S01E10 before S01E100."""
-    parts = re.findall(r"(\d*)(\D*)", episode)
-    return tuple((int(number or -1), rest.casefold()) for number, rest in parts)
+@dataclass(frozen=True)
+class EpisodeRecord:
+    """What an episode leaves to the others, whether the troupe translated it or a person did."""
+
+    episode: str
+    lines: Sequence[AcceptedLine]
+    memory: Memory
+    by_human: bool
+
+    @cached_property
+    def learned(self) -> Memory:
+        """Less the user's entries, which may have changed since."""
+        kept = filtered(self.memory, lambda entry: not entry.evidence.is_users)
+        return Memory(
+            kept.profile,
+            kept.story,
+            kept.terms,
+            kept.characters,
+            kept.addresses,
+            kept.facts,
+            kept.idioms,
+        )
+
+    @cached_property
+    def index(self) -> LineIndex:
+        return LineIndex(self.episode, self.lines, by_human=self.by_human)
 
 
 @dataclass(frozen=True)
@@ -23,14 +64,24 @@ class FinishedTake:
     finished: EpisodeFinished
     model: str
 
+    @cached_property
+    def record(self) -> EpisodeRecord:
+        return EpisodeRecord(
+            self.finished.work.episode, self.finished.lines, self.finished.memory, False
+        )
+
 
 @dataclass
 class Series:
     last_run: RunStarted | None = None
     last_redo: dict[str, dict[str, int]] = field(default_factory=dict)
+    users: UsersWords = field(default_factory=UsersWords)
     # By language and episode.
     takes: dict[tuple[str, str], list[FinishedTake]] = field(default_factory=dict)
+    imports: dict[tuple[str, str], EpisodeRecord] = field(default_factory=dict)
     first_valid_edition: dict[tuple[str, str], int] = field(default_factory=dict)
+    plot: Plot = field(default_factory=Plot)
+    later_flags: dict[str, Flags] = field(default_factory=dict)  # By take.
 
     @classmethod
     def of(cls, events: Iterable[tuple[str, Event]]) -> "Series":
@@ -50,6 +101,21 @@ class Series:
             key = event.work.language, event.work.episode
             model = self.last_run.model if self.last_run else ""
             self.takes.setdefault(key, []).append(FinishedTake(take, event, model))
+        elif isinstance(event, EpisodeRead):
+            self.plot.readings.add(event)
+        elif isinstance(event, Linked):
+            self.plot.linkings.add(event)
+        elif isinstance(event, CuesFlagged):
+            self.later_flags[event.take] = self.flags_of(event.take, event.flagged)
+        elif isinstance(event, UsersWord):
+            self.users.apply(event)
+            if isinstance(event, TranslationImported):
+                record = EpisodeRecord(event.episode, event.lines, event.memory, True)
+                self.imports[event.language, event.episode] = record
+
+    @property
+    def languages(self) -> list[str]:
+        return sorted({language for language, _ in (*self.takes, *self.imports)})
 
     def next_edition(self, language: str, episode: str) -> int:
         return len(self.takes.get((language, episode), ())) + 1
@@ -63,10 +129,74 @@ class Series:
         first_valid = self.first_valid_edition.get((language, episode), 1)
         return self.takes.get((language, episode), [])[first_valid - 1 :][::-1]
 
-    def memory_for(self, language: str, episode: str) -> Memory:
-        episodes = {other for in_language, other in self.takes if in_language == language}
-        order = sorted(episodes | {episode}, key=lambda other: (story_order(other), other))
-        standing = [self.standing_takes(language, other) for other in order]
-        memories = [takes[0].finished.memory if takes else Memory() for takes in standing]
-        place = order.index(episode)
-        return series_memory(memories[:place], memories[place], memories[place + 1 :])
+    def locked_take(self, language: str, episode: str) -> FinishedTake | None:
+        locked = self.users.locks.get((language, episode))
+        return next((t for t in self.takes.get((language, episode), ()) if t.id == locked), None)
+
+    def flags_of(self, take: str, own: Flags) -> Flags:
+        later = self.later_flags.get(take, {})
+        return {cue: own.get(cue, ()) + later.get(cue, ()) for cue in sorted(own | later)}
+
+    def current_takes(self, language: str) -> list[FinishedTake]:
+        """For each finished episode, the take that stands for it."""
+        episodes = [episode for theirs, episode in self.takes if theirs == language]
+        return [
+            self.locked_take(language, episode) or standing[0]
+            for episode in episodes
+            if (standing := self.standing_takes(language, episode))
+        ]
+
+    def records(self, language: str) -> list[EpisodeRecord]:
+        """In story order. A person's translation of an episode goes before the troupe's."""
+        found = [record for (theirs, _), record in self.imports.items() if theirs == language]
+        found += [take.record for take in self.current_takes(language)]
+        return sorted(found, key=lambda record: (story_order(record.episode), record.episode))
+
+    def memory_for(self, language: str, episode: str | None = None) -> Memory:
+        """All that an episode can draw on; with none, all that the series has."""
+        own = [(record.episode, record.learned) for record in self.records(language)]
+        others = (r for other in self.languages if other != language for r in self.records(other))
+        shared = [(record.episode, about_source(record.learned)) for record in others]
+        ordered = sorted(own + shared, key=lambda pair: story_order(pair[0]))
+        if episode is None:
+            learned = merged(*(memory for _, memory in ordered))
+        else:
+            here = story_order(episode)
+            learned = series_memory(
+                [memory for other, memory in ordered if story_order(other) < here],
+                merged(*(memory for other, memory in ordered if story_order(other) == here)),
+                [memory for other, memory in own if story_order(other) > here],
+            )
+        return self.users.laid_over(learned, language, episode)
+
+    def memory_at(self, language: str, episode: str, cue: int) -> Memory:
+        """What the story has told by a cue."""
+
+        def is_told(entry: Entry) -> bool:
+            return (story_order(entry.evidence.episode), entry.evidence.cue) <= (
+                story_order(episode),
+                cue,
+            )
+
+        return as_of(filtered(self.memory_for(language, episode), is_told), episode, cue)
+
+    def earlier_records(self, language: str, episode: str) -> list[EpisodeRecord]:
+        return [r for r in self.records(language) if story_order(r.episode) < story_order(episode)]
+
+    def examples_for(
+        self, language: str, episode: str, sources: Sequence[str]
+    ) -> tuple[Example, ...]:
+        """Earlier lines that return word for word, and people's lines that resemble these."""
+        records, wanted = self.earlier_records(language, episode), set(sources)
+        found = [example for record in records for example in record.index.same(wanted)]
+        by_people = [r for r in records if r.by_human or any(line.corrected for line in r.lines)]
+        found += [example for text in sources for example in _resembling(by_people, text)]
+        by_source: dict[str, Example] = {}
+        for example in sorted(found, key=lambda example: example.evidence.origin == TROUPE):
+            by_source.setdefault(example.source, example)
+        return tuple(by_source.values())[:_EXAMPLES_AN_EPISODE]
+
+
+def _resembling(records: Sequence[EpisodeRecord], text: str) -> Iterator[Example]:
+    sharing = (e for record in records for e in record.index.sharing_words(text, human_only=True))
+    yield from most_alike(sharing, [text], 1)

@@ -13,6 +13,7 @@ from subtroupe.actors.gateway.connection import (
     OFFLINE,
     OPENAI,
     PROVIDERS,
+    SEARXNG,
     Connection,
     Price,
     is_loopback,
@@ -23,6 +24,7 @@ from subtroupe.actors.gateway.offline.families import Family, t5_direction, unsu
 from subtroupe.actors.gateway.offline.pieces import tokenizer_file
 from subtroupe.errors import BadInput
 from subtroupe.events.stored import RunStarted
+from subtroupe.events.values import Preset
 from subtroupe.runners.settings import Settings, checked_url
 
 _SHORTHANDS = {ANTHROPIC: DEFAULT_CLAUDE, OFFLINE: DEFAULT_OFFLINE}
@@ -59,7 +61,16 @@ def choose_connection(
         settings.timeout,
         settings.patience,
         settings.context_tokens,
+        searxng=settings.searxng or "",
     )
+
+
+def searcher_for(connection: Connection, preset: Preset) -> str:
+    if connection.provider == OFFLINE or not preset.tools:
+        raise BadInput("--web needs translators with tools: a chat model, and not --quality draft")
+    if not connection.searxng and connection.provider != ANTHROPIC:
+        raise BadInput(f"{connection.model} cannot search: with --web, name a server by --searxng")
+    return SEARXNG if connection.searxng else ANTHROPIC
 
 
 def lacks_pair(connection: Connection, source: str, target: str) -> BadInput | None:

@@ -25,8 +25,10 @@ from subtroupe.events.assignments import (
     Remember,
     Revise,
 )
+from subtroupe.events.entries import Memory
 from subtroupe.events.stored import Decision, Drafted, EpisodeFinished, Judged, Recalled, Routed
-from subtroupe.events.values import Candidate, Memory
+from subtroupe.events.values import Candidate, Route
+from subtroupe.projections.relevance import for_brief
 from subtroupe.runners.fitting import finish
 from subtroupe.runners.take import Take
 from subtroupe.subtitles.scenes import passages, windows
@@ -36,8 +38,15 @@ T = TypeVar("T")
 
 
 async def translate_episode(take: Take) -> EpisodeFinished:
-    preset = take.job.preset
     await take.save()
+    if not take.started.only_refit:
+        await translate_passages(take)
+        await revise_windows(take)
+    return await take.conclude(finish(take))
+
+
+async def translate_passages(take: Take) -> None:
+    preset = take.job.preset
     parts = open_parts(take, preset.passage_sentences)
     # A model that could not write a brief must show on one passage that it can translate.
     trial = [] if await brief(take) or preset.in_order else parts[:1]
@@ -45,31 +54,38 @@ async def translate_episode(take: Take) -> EpisodeFinished:
         # All are cut before any is begun, so that none sees a neighbour that happened to finish.
         cut = [take.passage(sentences) for sentences in wave]
         by_passage = await together(translate_passage(take, passage) for passage in cut)
-        drafts = [drafted for some in by_passage for drafted in some if drafted.terms]
-        await remember(take, [Memory(terms=drafted.terms) for drafted in drafts], drafts)
+        drafts = [
+            drafted for some in by_passage for drafted in some if drafted.terms or drafted.facts
+        ]
+        await remember(take, [Memory(terms=d.terms, facts=d.facts) for d in drafts], drafts)
         if wave is trial and not take.transcript.translations:
             break
+
+
+async def revise_windows(take: Take) -> None:
+    preset = take.job.preset
     for attempt, size in enumerate(preset.revision_windows, 1):
         spans = windows(take.transcript.sentences, size, overlapping=preset.in_order)
         for wave in waves(spans, preset.in_order):
             cut = [take.passage(sentences) for sentences in wave]
             await together(revise(take, window, attempt) for window in cut)
-    return await take.conclude(finish(take))
 
 
 async def brief(take: Take) -> bool:
-    """Whether any part of it could be had."""
+    """Whether any part of it could be had, if one is needed."""
+    if take.started.notes or not take.job.preset.memory:
+        return True
+    memory = take.transcript.memory
     parts = open_parts(take, take.job.preset.brief_sentences)
-    whole = [replace(take.passage(part), memory=take.transcript.memory) for part in parts]
-    briefs = await together(take.assign(Brief, MEMORY_KEEPER, part) for part in whole)
+    cut = [replace(take.passage(part), memory=for_brief(memory, part)) for part in parts]
+    briefs = await together(take.assign(Brief, MEMORY_KEEPER, part) for part in cut)
     await remember(take, [briefed.proposed for briefed in briefs], briefs)
     return any(not briefed.failure for briefed in briefs)
 
 
 async def remember(take: Take, proposals: Sequence[Memory], causes: Sequence[Decision]) -> None:
-    if proposals:
-        so_far = take.passage(take.transcript.sentences)
-        episode = replace(so_far, memory=take.transcript.memory)
+    if proposals and take.job.preset.memory:
+        episode = take.transcript.whole()
         ids = sorted({number for cause in causes for number in cause.work.sentences})
         await take.assign(Remember, MEMORY_KEEPER, episode, ids, causes, proposals=tuple(proposals))
 
@@ -77,7 +93,9 @@ async def remember(take: Take, proposals: Sequence[Memory], causes: Sequence[Dec
 async def translate_passage(take: Take, passage: Passage) -> list[Drafted]:
     ids = [s.id for s in passage.sentences if s.id not in passage.translations]
     work = take.work(MEMORY_KEEPER, ids)
-    recalled = take.record(Recalled(work, passage.memory, causes=take.causes_of(ids)))
+    recalled = take.record(
+        Recalled(work, passage.memory, passage.links, causes=take.causes_of(ids))
+    )
     routed = await take.assign(ChooseRoutes, ROUTER, passage, ids, [recalled])
 
     drafts, judged = await draft_and_judge(take, passage, routed, None)
@@ -101,14 +119,19 @@ async def draft_and_judge(
     to_beat = {verdict.sentence: verdict.candidates[0] for verdict in weak}
     routes = [route for route in routed.routes if not first_round or route.sentence in to_beat]
     attempt, cause = (2, first_round) if first_round else (1, routed)
-    shares: dict[str, list[int]] = {}
+    shares: dict[str, list[Route]] = {}
     for route in routes:
         for translator in route.translators:
-            shares.setdefault(translator, []).append(route.sentence)
-    drafts = await together(
-        take.assign(Draft, translator, passage, ids, [cause], attempt, to_beat=to_beat)
-        for translator, ids in shares.items()
-    )
+            shares.setdefault(translator, []).append(route)
+
+    async def draft(translator: str, share: list[Route]) -> Drafted:
+        ids = [route.sentence for route in share]
+        tools = tuple(sorted({tool for route in share for tool in route.tools}))
+        return await take.assign(
+            Draft, translator, passage, ids, [cause], attempt, to_beat=to_beat, tools=tools
+        )
+
+    drafts = await together(draft(translator, share) for translator, share in shares.items())
     candidates: list[Candidate] = [c for verdict in weak for c in verdict.candidates]
     candidates += [candidate for drafted in drafts for candidate in drafted.candidates]
     ids = [route.sentence for route in routes]

@@ -40,6 +40,16 @@ def estimate(sentences: Sequence[Sentence], preset: str, price: Price) -> Spend:
         cache_read_tokens=(calls - rates.kinds_of_prompt) * _PROMPT_TOKENS,
         cache_write_tokens=rates.kinds_of_prompt * _PROMPT_TOKENS,
     )
+    return _spend(calls, usage, price)
+
+
+def estimate_survey(parts: Sequence[Sequence[Sentence]], price: Price) -> Spend:
+    """For reading or linking these parts of episodes."""
+    size = sum(len(sentence.text.encode()) + 22 for part in parts for sentence in part)
+    return _spend(len(parts), Usage(size // 4 + 1100 * len(parts), 140 * len(parts)), price)
+
+
+def _spend(calls: int, usage: Usage, price: Price) -> Spend:
     return Spend(
         calls, usage.all_input_tokens, usage.cache_read_tokens, usage.output_tokens, price.of(usage)
     )

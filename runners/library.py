@@ -67,12 +67,16 @@ class Library:
         if video is None:
             return None
         for other in video.subtitles:
-            if other.path != source.path and other.name.is_forced == source.name.is_forced:
-                theirs = self._language_of(other)
-                if theirs and serves(theirs, language) and not self._is_untouched(other.path):
-                    return other.path
+            is_rival = other.path != source.path and other.name.is_forced == source.name.is_forced
+            if is_rival and self.is_theirs(other, language):
+                return other.path
         forced = source.name.is_forced
         return video.file if video.file and has_track(video.file, language, forced=forced) else None
+
+    def is_theirs(self, file: SubtitleFile, language: str) -> bool:
+        """Whether it is in this language, and a person has had a hand in it."""
+        theirs = self._language_of(file)
+        return bool(theirs and serves(theirs, language) and not self._is_untouched(file.path))
 
     def _in_folder(self, top: Path) -> list[Source | Unusable]:
         found: list[Source | Unusable] = []

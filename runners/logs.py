@@ -13,8 +13,8 @@ from subtroupe.events.archive import export_lines, read_archive
 from subtroupe.events.chain import find_faults, pages
 from subtroupe.events.live import open_log
 from subtroupe.events.log import Head, LogFile, Table, read_head
-from subtroupe.runners.settings import Settings, load_settings
-from subtroupe.runners.store import IMPORTED_FILE, Store
+from subtroupe.runners.settings import Settings
+from subtroupe.runners.store import IMPORTED_FILE, store_of
 
 
 class Verification(msgspec.Struct):
@@ -23,18 +23,18 @@ class Verification(msgspec.Struct):
 
 
 def verify_log(series: str, *, settings: Settings | None = None) -> Verification:
-    return _verify(_store(settings).existing_folder(series))
+    return _verify(store_of(settings).existing_folder(series))
 
 
 def query_log(series: str, sql: str, *, settings: Settings | None = None) -> Table:
     """Runs one SELECT, which can reach nothing but the log."""
-    with open_log(_store(settings).existing_folder(series)) as log:
+    with open_log(store_of(settings).existing_folder(series)) as log:
         return log.query(sql)
 
 
 def export_log(series: str, *, settings: Settings | None = None) -> Iterator[bytes]:
     """The log as lines of JSON."""
-    folder = _store(settings).existing_folder(series)
+    folder = store_of(settings).existing_folder(series)
     head = read_head(folder) or Head()
     with open_log(folder) as log:
         yield from export_lines(log, series, head)
@@ -44,7 +44,7 @@ def import_log(
     lines: Iterable[bytes], series: str | None = None, *, settings: Settings | None = None
 ) -> tuple[str, int]:
     """Returns the series and its count of events. A log that is here already may only grow."""
-    store = _store(settings)
+    store = store_of(settings)
     header, chain = read_archive(lines)
     series = series or header.series
     with store.locked(series), tempfile.TemporaryDirectory(dir=store.root) as scratch:
@@ -68,7 +68,7 @@ def import_log(
 
 def forget(series: str, *, settings: Settings | None = None) -> None:
     """Deletes a series' log, and with it its memory. Translated files stay."""
-    _store(settings).forget(series)
+    store_of(settings).forget(series)
 
 
 def _require_start_of(longer: LogFile, folder: Path, series: str) -> None:
@@ -86,7 +86,3 @@ def _verify(folder: Path) -> Verification:
     with open_log(folder) as log:
         faults = find_faults(pages(log), head)
         return Verification(log.query("SELECT count(*) FROM events").rows[0][0], faults)
-
-
-def _store(settings: Settings | None) -> Store:
-    return Store((settings or load_settings()).store)

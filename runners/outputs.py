@@ -6,14 +6,14 @@ from pathlib import Path
 from subtroupe.errors import BadInput
 from subtroupe.events.atomic import write_atomically
 from subtroupe.events.digest import digest_bytes
-from subtroupe.events.live import open_log
-from subtroupe.events.records import to_record
 from subtroupe.events.stored import EpisodeFinished, FileWritten
 from subtroupe.runners.report import Status
+from subtroupe.runners.series_log import append_to
 from subtroupe.runners.store import Origin, Store
 from subtroupe.runners.task import Task
 
 NOT_OURS = "subtroupe did not write this file, or it was edited since; --force overwrites it"
+EDITED = "it was edited since subtroupe wrote it; `subtroupe fix` takes the edits in"
 _LONGEST_NAME_BYTES = 255 - len(".partial")
 
 
@@ -38,15 +38,17 @@ def write_result(
     task: Task, finished: EpisodeFinished, origin: Origin, store: Store, status: Status
 ) -> None:
     path, text = task.output_for(finished), finished.output
-    is_copy = text == task.source.text
-    written = FileWritten(str(path.resolve()), digest_bytes(text.encode()), origin.take, is_copy)
-    with open_log(origin.folder, writable=True) as log:
-        log.append([to_record(written, origin.take)])
-    store.index_file(origin.folder, written)
+    record_output(path, text, origin, store, is_copy=text == task.source.text)
     write_file(path, text)
     if path != task.partial_output and may_overwrite(task.partial_output, store):
         task.partial_output.unlink(missing_ok=True)
-    task.end_with(finished, status)
+    task.end_with(origin.take, finished, status)
+
+
+def record_output(path: Path, text: str, origin: Origin, store: Store, *, is_copy: bool) -> None:
+    written = FileWritten(str(path.resolve()), digest_bytes(text.encode()), origin.take, is_copy)
+    append_to(origin.folder, written)
+    store.index_file(origin.folder, written)
 
 
 def write_file(path: Path, text: str) -> None:

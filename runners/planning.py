@@ -1,162 +1,129 @@
-"""What a run has to do for one series, worked out from its log before anything is started."""
+"""Works out from a series' log what a run has to do, before anything is started."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
 
-from subtroupe.actors.gateway.connection import Connection
-from subtroupe.actors.troupe import default_policy
 from subtroupe.errors import BadInput, cause_of
 from subtroupe.events.digest import digest_text
 from subtroupe.events.live import open_log
-from subtroupe.events.reading import read_events
-from subtroupe.events.stored import EpisodeStarted, ModelCalled, RedoOrdered
-from subtroupe.projections.memory import for_episode
-from subtroupe.projections.series import FOLDED_KINDS, FinishedTake, Series
+from subtroupe.events.stored import RedoOrdered
+from subtroupe.projections.reuse import Reuse, reuse_in
+from subtroupe.projections.series import FinishedTake
 from subtroupe.projections.spend import Spend
-from subtroupe.projections.transcript import reusable_lines
-from subtroupe.runners.choosing import choose_connection, model_for
-from subtroupe.runners.code_version import code_version
+from subtroupe.runners.choosing import model_for
 from subtroupe.runners.estimate import estimate
+from subtroupe.runners.fitting import name_of
 from subtroupe.runners.outputs import holds, require_writable
-from subtroupe.runners.presets import PRESETS
-from subtroupe.runners.settings import Settings
-from subtroupe.runners.store import IMPORTED_FILE, Store
+from subtroupe.runners.plan import Plan
+from subtroupe.runners.report import LineChange
 from subtroupe.runners.task import Task
 
 MOST_TRIES = 3  # At the cues that fail, so that cron does not pay for them for ever.
+LOCKED = "it is locked; `subtroupe lock --undo` frees it"
+
+Obstacle = Callable[[Task], str | None]  # Says why a task's output is not to be written.
+
+_PAID = """
+SELECT language, episode, body.work.edition::INTEGER, sum(body.reply.usage.output_tokens::BIGINT)
+FROM events WHERE type = 'model_called' AND (body->>'model') = ?
+AND take NOT IN (SELECT take FROM events WHERE type = 'episode_finished') GROUP BY ALL
+"""
 
 
-@dataclass
-class Plan:
-    name: str
-    store: Store
-    settings: Settings
-    state: Series
-    redo: RedoOrdered | None = None
-    to_translate: list[Task] = field(default_factory=list)
-    to_restore: list[tuple[Task, FinishedTake]] = field(default_factory=list)
-
-    @property
-    def folder(self) -> Path:
-        return self.store.folder(self.name)
-
-    @property
-    def title(self) -> str:
-        """As first spelled, so that another spelling does not change the requests."""
-        return self.state.last_run.series if self.state.last_run else self.name
-
-    @cached_property
-    def preset(self) -> str:
-        remembered = self.state.last_run.preset if self.state.last_run else "standard"
-        return self.settings.quality or remembered
-
-    @cached_property
-    def connection(self) -> Connection:
-        imported = (self.folder / IMPORTED_FILE).exists()
-        return choose_connection(self.settings, self.state.last_run, imported)
-
-    @property
-    def needs_model(self) -> bool:
-        return any(task.report.estimate.calls for task in self.to_translate)
-
-    def finished_take(self, task: Task) -> FinishedTake | None:
-        """The take that this task would only repeat."""
-        takes = self._takes_of_source(task)
-        if not takes or not (same := [t for t in takes if t.finished.delivery == task.delivery]):
-            return None
-        if not same[0].finished.untranslated:
-            return same[0]
-        tries = sum(take.model == model_for(self.settings, self.state.last_run) for take in same)
-        return same[0] if tries >= MOST_TRIES and same[0] is takes[0] else None
-
-    def has_other_source(self, task: Task) -> bool:
-        """A finished file is not bought again when subtitles in another language arrive."""
-        return not task.source.preference.stated and any(
-            take.finished.source_language not in ("", task.source.language)
-            and holds(task.output, take.finished.output)
-            for take in self.state.standing_takes(*task.key)
-        )
-
-    def _takes_of_source(self, task: Task) -> list[FinishedTake]:
-        source_hash = digest_text(task.source.text)
-        takes = self.state.standing_takes(*task.key)
-        return [take for take in takes if take.finished.source_hash == source_hash]
-
-    def start_of(self, task: Task) -> EpisodeStarted:
-        language, episode = task.key
-        earlier = self._takes_of_source(task) or self.state.standing_takes(language, episode)
-        return EpisodeStarted(
-            title=self.title,
-            episode=episode,
-            edition=self.state.next_edition(language, episode),
-            source_language=task.source.language,
-            language=language,
-            source=task.source.text,
-            model=self.connection.model,
-            preset=PRESETS[self.preset],
-            policy=default_policy(),
-            norms=task.norms,
-            memory=for_episode(self.state.memory_for(language, episode), task.sentences),
-            earlier_lines=earlier[0].finished.lines if earlier else (),
-            code_version=code_version(),
-            delivery=task.delivery,
-        )
-
-    def estimate(self, task: Task) -> Spend:
-        """Leaves out sentences that will be reused, and replies that a stopped run paid for."""
-        started = self.start_of(task)
-        reused = reusable_lines(task.sentences, started.earlier_lines, started.memory)
-        wanted = [sentence for sentence in task.sentences if sentence.id not in reused]
-        whole = estimate(wanted, self.preset, self.connection.price)
-        if not whole.calls:
-            return whole
-        paid = Spend.of(call for _, call in self.calls_of(started.id))
-        # At least one call, since a task with none is done without a model.
-        return whole.scaled(max(1 - paid.output_tokens / whole.output_tokens, 1 / whole.calls))
-
-    def calls_of(self, take: str) -> list[tuple[int, ModelCalled]]:
-        """With their places in the log."""
-        if not self.store.has(self.name):
-            return []
-        with open_log(self.folder) as log:
-            entries = read_events(log, ModelCalled, take=take)
-        return [(entry.seq, entry.event) for entry in entries]
-
-
-def plan_series(
-    name: str,
-    tasks: Sequence[Task],
-    store: Store,
-    settings: Settings,
-    obstacle: Callable[[Task], str | None],
-    *,
-    redo: bool,
-) -> Plan:
-    """`obstacle` says why a task's output is not to be written, if it is not."""
-    plan = Plan(name, store, settings, _state(name, store))
+def fill_plan(plan: Plan, obstacle: Obstacle, *, redo: bool) -> None:
     if redo:
-        _order_redo(plan, [task for task in tasks if _is_free(task, obstacle)])
-    for task in tasks:
+        unlocked = [task for task in plan.tasks if not plan.state.locked_take(*task.key)]
+        _order_redo(plan, [task for task in unlocked if _is_free(task, obstacle)])
+    for task in plan.tasks:
         if task.report.status != "pending":
             continue
-        done = plan.finished_take(task)
+        if locked := plan.state.locked_take(*task.key):
+            _plan_locked(plan, task, locked, obstacle)
+            continue
+        done = _finished_take(plan, task)
         if done and holds(task.output_for(done.finished), done.finished.output):
-            task.end_with(done.finished, "unchanged")
+            task.end_with(done.id, done.finished, "unchanged")
         elif not _is_free(task, obstacle):
             continue
         elif done:
             plan.to_restore.append((task, done))
-        elif plan.has_other_source(task):
+        elif _has_other_source(plan, task):
             task.end("unchanged", "it was translated from another language; --redo starts over")
         else:
-            task.report.estimate = plan.estimate(task)
-            plan.to_translate.append(task)
-    return plan
+            _plan_translation(plan, task)
+    _allow_for_stopped_runs(plan)
 
 
-def _is_free(task: Task, obstacle: Callable[[Task], str | None]) -> bool:
+def _plan_locked(plan: Plan, task: Task, locked: FinishedTake, obstacle: Obstacle) -> None:
+    """Its lines may be written where there is no file, and nothing else happens to it."""
+    finished = locked.finished
+    if task.output_for(finished).exists():
+        task.end_with(locked.id, finished, "unchanged")
+        task.report.message = LOCKED
+    elif finished.source_hash != digest_text(task.source.text):
+        task.end("skipped", f"its source has changed, but {LOCKED}")
+    elif not _is_free(task, obstacle):
+        return
+    elif finished.delivery == task.delivery:
+        plan.to_restore.append((task, locked))
+    else:
+        plan.to_translate.append(task)
+
+
+def _plan_translation(plan: Plan, task: Task) -> None:
+    earlier, corrections = plan.earlier_lines(task), plan.corrections(task)
+    reuse = Reuse({}, {})
+    if earlier or corrections:
+        reuse = reuse_in(task.script(), earlier, plan.outdated(task), corrections)
+    wanted = [sentence for sentence in task.sentences if sentence.id not in reuse.standing]
+    task.report.estimate = estimate(wanted, plan.preset.name, plan.connection.price)
+    task.report.changes = tuple(
+        LineChange(s.all_cues, s.start_ms, s.text, line.text, line.redone)
+        for s in wanted
+        if (line := reuse.outdated.get(s.id))
+    )
+    plan.to_translate.append(task)
+
+
+def _finished_take(plan: Plan, task: Task) -> FinishedTake | None:
+    """The take that this task would only repeat."""
+    takes = plan.takes_of_source(task)
+    alike = [take for take in takes if take.finished.delivery == task.delivery]
+    if not alike or plan.outdated(task):
+        return None
+    done = alike[0].finished
+    # The episode may have moved on since it was last delivered in this way.
+    if done.lines != takes[0].finished.lines or done.corrections != name_of(plan.corrections(task)):
+        return None
+    tries = sum(take.model == model_for(plan.settings, plan.state.last_run) for take in alike)
+    return alike[0] if not done.untranslated or tries >= MOST_TRIES else None
+
+
+def _has_other_source(plan: Plan, task: Task) -> bool:
+    """A finished file is not bought again when subtitles in another language arrive."""
+    return not task.source.preference.stated and any(
+        take.finished.source_language not in ("", task.source.language)
+        and holds(task.output, take.finished.output)
+        for take in plan.state.standing_takes(*task.key)
+    )
+
+
+def _allow_for_stopped_runs(plan: Plan) -> None:
+    """Takes the replies that they paid for out of the estimates."""
+    if not (plan.needs_model and plan.state.last_run):
+        return
+    with open_log(plan.folder) as log:
+        paid = {
+            tuple(row[:3]): row[3] or 0 for row in log.query(_PAID, [plan.connection.model]).rows
+        }
+    for task in plan.to_translate:
+        whole: Spend = task.report.estimate
+        if whole.calls and (tokens := paid.get((*task.key, plan.state.next_edition(*task.key)))):
+            # At least one call, since a task with none is done without a model.
+            share = max(1 - tokens / whole.output_tokens, 1 / whole.calls)
+            task.report.estimate = whole.scaled(share)
+
+
+def _is_free(task: Task, obstacle: Obstacle) -> bool:
     """Ends a task that is not."""
     try:
         if reason := obstacle(task):
@@ -166,13 +133,6 @@ def _is_free(task: Task, obstacle: Callable[[Task], str | None]) -> bool:
     except (BadInput, OSError) as error:
         task.end("refused", cause_of(error))
     return task.report.status == "pending"
-
-
-def _state(name: str, store: Store) -> Series:
-    if not store.has(name):
-        return Series()
-    with open_log(store.folder(name)) as log:
-        return Series.of((entry.take, entry.event) for entry in read_events(log, *FOLDED_KINDS))
 
 
 def _order_redo(plan: Plan, tasks: Sequence[Task]) -> None:

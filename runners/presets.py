@@ -21,6 +21,8 @@ PRESETS = {
         only_translator=None,
         judge_sentences=8,
         revision_windows=(40,),
+        look_ahead=True,
+        tools=True,
     ),
     "paper": Preset(
         "paper",
@@ -30,11 +32,12 @@ PRESETS = {
         only_translator=None,
         judge_sentences=1,
         revision_windows=(5, 10, 20),
+        tools=True,
     ),
 }
 
 PAPER_DEPARTURES = (
-    "The paper preset departs from the paper: translators have no tools and get their context "
-    "and memory in the request; prompts and routes are not learned; the brief replaces web "
-    "search; replies are checked in code."
+    "The paper preset departs from the paper: translators get their context and memory in the "
+    "request as well as by tool; prompts and routes are not learned; the web is searched only "
+    "with --web; replies are checked in code."
 )

@@ -8,18 +8,19 @@ from typing import Any
 import msgspec
 
 from subtroupe.actors.gateway.gateway import Gateway
+from subtroupe.actors.tools.in_the_series import Found
 from subtroupe.errors import SubtroupeError
 from subtroupe.events.live import open_log
 from subtroupe.events.reading import Entry, read_events
 from subtroupe.events.records import Record, to_event
-from subtroupe.events.stored import Decision, EpisodeFinished, EpisodeStarted, ModelCalled, tag_of
+from subtroupe.events.stored import Called, Decision, EpisodeFinished, EpisodeStarted, tag_of
 from subtroupe.events.values import Reply
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.episode import translate_episode
 from subtroupe.runners.hosts.in_process import InProcessTroupe
 from subtroupe.runners.outputs import NOT_OURS, holds, may_overwrite, write_file
-from subtroupe.runners.settings import Settings, load_settings
-from subtroupe.runners.store import Store
+from subtroupe.runners.settings import Settings
+from subtroupe.runners.store import store_of
 from subtroupe.runners.take import Take
 
 
@@ -54,6 +55,9 @@ class _Recording:
         self.used.add(call)
         return self._replies.get(call)
 
+    async def look_up(self, series: str, take: str, tool: str, query: str) -> Found:
+        raise AssertionError("a gateway without a connection uses no tool")
+
     async def close(self) -> None:
         pass
 
@@ -66,13 +70,13 @@ def replay(
     settings: Settings | None = None,
 ) -> ReplayReport:
     """Writes the recorded result to `out`, or back to `file`, whether or not the code agrees."""
-    store = Store((settings or load_settings()).store)
+    store = store_of(settings)
     origin = store.origin_of(Path(file))
     with open_log(origin.folder) as log:
         [(_, _, _, started)] = read_events(log, EpisodeStarted, id=origin.take)
         recorded = read_events(log, Decision, take=origin.take)
         cited = [cause for entry in recorded for cause in entry.event.causes]
-        calls = read_events(log, ModelCalled, id=cited)
+        calls = read_events(log, Called, id=cited)
 
     recording = _Recording({call.id: call.event.reply for call in calls})
     troupe = InProcessTroupe(recording, Gateway(recording, {}, None))

@@ -12,6 +12,17 @@ Status = Literal["translated", "restored", "unchanged", "failed", "skipped", "re
 EXIT_UNTRANSLATED = 3
 
 
+class LineChange(msgspec.Struct):
+    """A sentence that is translated again because the user has changed what it depended on."""
+
+    cues: tuple[int, ...]
+    start_ms: int
+    source: str
+    before: str
+    cause: str
+    after: str = ""  # Until it has been.
+
+
 class FileReport(msgspec.Struct):
     source: str
     output: str
@@ -24,6 +35,7 @@ class FileReport(msgspec.Struct):
     untranslated: tuple[int, ...] = ()
     in_second_language: int = 0
     flagged: dict[int, tuple[Finding, ...]] = {}
+    changes: tuple[LineChange, ...] = ()
     estimate: Spend = Spend()
     spend: Spend = Spend()
 
@@ -34,6 +46,7 @@ class SeriesPlan(msgspec.Struct):
     preset: str
     episodes: int
     estimate: Spend
+    web: str = ""  # Who is sent phrases of the script, if anyone is.
 
 
 class Report(msgspec.Struct):
@@ -63,6 +76,9 @@ class Observer:
 
     def starting(self) -> None:
         """The model is ready, and the roles are about to start."""
+
+    def reading_ahead(self, file: FileReport) -> None:
+        """The episodes around this one are being read and linked."""
 
     def progressed(self, file: FileReport, share: float) -> None:
         """`share` is of the file's sentences, from 0 to 1. Revision comes after 1."""

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, closing
 from functools import partial
 
 from subtroupe.actors.gateway.ledger import Amount, Ledger, Limits
@@ -13,17 +13,19 @@ from subtroupe.actors.refiner import REFINER
 from subtroupe.actors.troupe import ROLES, ROUTER
 from subtroupe.errors import Stopped
 from subtroupe.events.live import open_log
-from subtroupe.events.records import to_record
-from subtroupe.events.stored import Event, RunEnded, RunStarted
+from subtroupe.events.reading import read_events
+from subtroupe.events.stored import ModelCalled, RunEnded, RunStarted
 from subtroupe.events.values import Usage
 from subtroupe.projections.spend import Spend
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.episode import translate_episode
 from subtroupe.runners.hosts.troupe import Cast, Troupe, hosted
+from subtroupe.runners.look_ahead import LookAhead
 from subtroupe.runners.outputs import NOT_OURS, may_overwrite, write_result
-from subtroupe.runners.planning import Plan
-from subtroupe.runners.presets import PRESETS
+from subtroupe.runners.plan import Plan
 from subtroupe.runners.report import Observer, Report
+from subtroupe.runners.series_log import append_to, record_doubts
+from subtroupe.runners.starting import start_of
 from subtroupe.runners.store import IMPORTED_FILE, Origin
 from subtroupe.runners.take import Take
 from subtroupe.runners.task import Task
@@ -60,7 +62,9 @@ class Run:
             self._report.stopped = str(stop)
         for plan in self._plans:
             if plan.name in self._first_seq:
-                _append(plan, RunEnded(self._limits.run, self._report.stopped))
+                append_to(plan.folder, RunEnded(self._limits.run, self._report.stopped))
+                for language in sorted({task.report.language for task in plan.to_translate}):
+                    record_doubts(plan.folder, plan.state, language)
 
     def _begin(self, plan: Plan) -> None:
         connection = plan.connection
@@ -70,16 +74,16 @@ class Run:
             code_version=code_version(),
             model=connection.model,
             base_url=connection.base_url or None,
-            preset=plan.preset,
+            preset=plan.preset.name,
             budget_usd=self._limits.budget_usd,
         )
         plan.store.make_folder(plan.name)
-        self._first_seq[plan.name] = _append(plan, started, *filter(None, [plan.redo]))
+        self._first_seq[plan.name] = append_to(plan.folder, started, *filter(None, [plan.redo]))
         plan.state.apply("", started)
         (plan.folder / IMPORTED_FILE).unlink(missing_ok=True)
 
     def _cast(self) -> Cast:
-        only = {PRESETS[plan.preset].only_translator for plan in self._plans}
+        only = {plan.preset.only_translator for plan in self._plans}
         needed = {MEMORY_KEEPER, ROUTER, JUDGE, REFINER, *only}
         return Cast(
             folders={plan.name: plan.folder for plan in self._plans},
@@ -93,12 +97,18 @@ class Run:
         try:
             await troupe.start()
             for plan in self._plans:
+                look_ahead = LookAhead(plan)
                 for task in plan.to_translate:
                     model, language = plan.connection.model, task.report.language
                     if self._hopeless[model, language] >= _MOST_HOPELESS:
                         task.end("skipped", f"{model} failed on most of the last files before it")
                         continue
                     self._admit(plan, task)
+                    if look_ahead.is_due(task):
+                        self._observer.reading_ahead(task.report)
+                        survey = f"look-ahead/{task.report.episode}"
+                        async with self._paying(plan, task, survey, troupe):
+                            await look_ahead.survey(task, troupe, survey)
                     await self._translate(plan, task, troupe)
                 await troupe.log.close()
         finally:
@@ -109,18 +119,13 @@ class Run:
     async def _translate(self, plan: Plan, task: Task, troupe: Troupe) -> None:
         progress = partial(self._observer.progressed, task.report)
         progress(0)
-        take = Take(plan.name, plan.start_of(task), troupe, progress)
+        take = Take(plan.name, start_of(plan, task), troupe, progress)
         try:
-            finished = await translate_episode(take)
+            async with self._paying(plan, task, take.job.take, troupe):
+                finished = await translate_episode(take)
         except Exception:
-            # Replies in flight are being paid for, so they are waited for and kept.
-            await troupe.gateway.drain()
             await take.save()
             raise
-        finally:
-            calls = plan.calls_of(take.job.take)
-            task.report.spend = Spend.of(c for seq, c in calls if seq > self._first_seq[plan.name])
-            self._report.spend += task.report.spend
         self._estimated += task.report.estimate
         plan.state.apply(take.job.take, finished)
         # Someone may have saved a file there while the episode was being translated.
@@ -132,6 +137,24 @@ class Run:
             task.end("skipped", NOT_OURS)
         route = plan.connection.model, task.report.language
         self._hopeless[route] = self._hopeless[route] + 1 if finished.failed_share > 0.5 else 0
+
+    @asynccontextmanager
+    async def _paying(
+        self, plan: Plan, task: Task, take: str, troupe: Troupe
+    ) -> AsyncIterator[None]:
+        """Counts what this run pays for a take, however that ends."""
+        try:
+            yield
+        except Exception:
+            # Replies in flight are being paid for, so they are waited for and kept.
+            await troupe.gateway.drain()
+            raise
+        finally:
+            with open_log(plan.folder) as log:
+                calls = read_events(log, ModelCalled, take=take)
+            spend = Spend.of(call.event for call in calls if call.seq > self._first_seq[plan.name])
+            task.report.spend += spend
+            self._report.spend += spend
 
     def _admit(self, plan: Plan, task: Task) -> None:
         """Starts only an episode that it can finish, going by what the earlier ones really cost."""
@@ -153,10 +176,3 @@ class Run:
         while True:
             await asyncio.sleep(_STATUS_EVERY_S)
             self._observer.spent(*await troupe.gateway.status())
-
-
-def _append(plan: Plan, *events: Event) -> int:
-    """Returns the number of the log's last event."""
-    with open_log(plan.folder, writable=True) as log:
-        log.append([to_record(event) for event in events])
-        return int(log.query("SELECT max(seq) FROM events").rows[0][0])

@@ -79,6 +79,9 @@ class Settings(BaseSettings):
     model: str | None = None
     base_url: Annotated[str, AfterValidator(checked_url)] | None = None
     quality: Literal["draft", "standard", "paper"] | None = None
+    memory: bool = True
+    look_ahead: bool = True
+    searxng: Annotated[str, AfterValidator(checked_url)] | None = None
     ray: Literal["local", "none"] = "local"
     budget: Usd = 25
     monthly_cap: Usd = 100
@@ -110,9 +113,10 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         users_file = platformdirs.user_config_path("subtroupe") / SETTINGS_FILE
         here, users = _read(Path(SETTINGS_FILE)), _read(users_file)
-        # A folder of downloads must not be able to say where the key is sent.
-        if here != users and not is_loopback(str(here.get("base_url", "//localhost"))):
-            raise BadInput(f"{SETTINGS_FILE}: a remote base_url belongs in {users_file}")
+        # A folder of downloads must not be able to say where the key or the script is sent.
+        for name in ("base_url", "searxng"):
+            if here != users and not is_loopback(str(here.get(name, "//localhost"))):
+                raise BadInput(f"{SETTINGS_FILE}: a remote {name} belongs in {users_file}")
         files = (InitSettingsSource(settings_cls, values) for values in (here, users))
         return init_settings, env_settings, *files
 

@@ -17,6 +17,7 @@ from subtroupe.events.live import open_log
 from subtroupe.events.log import LOG_FILE
 from subtroupe.events.reading import read_events
 from subtroupe.events.stored import FileWritten
+from subtroupe.runners.settings import Settings, load_settings
 
 # Marks a series whose log came from elsewhere, until it is next translated here.
 IMPORTED_FILE = "imported"
@@ -59,16 +60,19 @@ class Store:
         return self.folder(series)
 
     @contextmanager
-    def locked(self, series: str, on_wait: Callable[[], None] | None = None) -> Iterator[None]:
+    def locked(
+        self, series: str | Origin, on_wait: Callable[[], None] | None = None
+    ) -> Iterator[None]:
         """Held by whoever changes a series. Without `on_wait`, a busy series is an error."""
         self._make_private(self.root / "locks")
-        lock = FileLock(self.root / "locks" / series_key(series), mode=0o600)
+        key = series_key(series) if isinstance(series, str) else series.folder.name
+        lock = FileLock(self.root / "locks" / key, mode=0o600)
         try:
             lock.acquire(blocking=False)
         except Timeout:
             if on_wait is None:
                 raise BadInput(
-                    f"{series} is being translated; try again when that run ends"
+                    f"{key[:-9]} is being translated; try again when that run ends"
                 ) from None
             on_wait()
             lock.acquire()
@@ -152,6 +156,10 @@ class Store:
     def _make_private(self, folder: Path) -> None:
         self.root.mkdir(0o700, parents=True, exist_ok=True)
         folder.mkdir(0o700, exist_ok=True)
+
+
+def store_of(settings: Settings | None) -> Store:
+    return Store((settings or load_settings()).store)
 
 
 def _insert_series(index: sqlite3.Connection, folder: Path) -> None:

@@ -8,7 +8,8 @@ from subtroupe.events.assignments import Assignment, Job, Passage, Result
 from subtroupe.events.records import Record, to_record
 from subtroupe.events.stored import Decision, EpisodeStarted, Remembered, Segmented
 from subtroupe.events.values import Work
-from subtroupe.projections.transcript import Transcript, reusable_lines
+from subtroupe.projections.reuse import reuse_in
+from subtroupe.projections.transcript import Transcript
 from subtroupe.runners.hosts.troupe import Troupe
 from subtroupe.subtitles.reading import parse
 from subtroupe.subtitles.script import Script, Sentence
@@ -16,6 +17,11 @@ from subtroupe.subtitles.script import Script, Sentence
 WORKFLOW = "workflow"
 
 D = TypeVar("D", bound=Decision)
+
+
+def script_of(started: EpisodeStarted) -> Script:
+    document, retime = parse(started.source), started.delivery.retime
+    return Script(document, started.source_language, started.norms, retime=retime)
 
 
 class Take:
@@ -38,24 +44,23 @@ class Take:
             preset=started.preset,
             policy=started.policy,
             norms=started.norms,
+            web=started.web,
         )
-        self.script = Script(
-            parse(started.source),
-            started.source_language,
-            started.norms,
-            retime=started.delivery.retime,
-        )
+        self.script = script_of(started)
         self._troupe = troupe
         self._on_progress = on_progress
         self._unsaved: list[Record] = [to_record(started, self.job.take)]
         self._saving = asyncio.Lock()
         self._latest_on: dict[int, str] = {}
         self._done = 0
-        reused = reusable_lines(self.script.sentences, started.earlier_lines, started.memory)
-        segmented = Segmented(
-            self.work(WORKFLOW, []), self.script.sentences, reused, causes=(self.job.take,)
+        reused, self.outdated = reuse_in(
+            self.script, started.earlier_lines, started.outdated, started.corrections
         )
-        self.transcript = Transcript(segmented, started.memory)
+        redone = {number: line.redone for number, line in self.outdated.items()}
+        segmented = Segmented(
+            self.work(WORKFLOW, []), self.script.sentences, reused, redone, causes=(self.job.take,)
+        )
+        self.transcript = Transcript(segmented, started)
         self._latest_memory = segmented.id
         self.record(segmented)
 

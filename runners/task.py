@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from subtroupe.events.digest import digest
 from subtroupe.events.stored import EpisodeFinished
 from subtroupe.runners.report import FileReport, Status
@@ -24,6 +26,7 @@ class Task:
     output: Path
     settings: Settings
     report: FileReport
+    take: str = ""  # The one whose result it ends with.
 
     @property
     def key(self) -> tuple[str, str]:
@@ -45,10 +48,14 @@ class Task:
             "" if is_usual else digest(self.norms)[:8],
         )
 
+    def script(self) -> Script:
+        """Not kept, since a run may have hundreds of tasks."""
+        document, retime = parse(self.source.text), self.settings.retime
+        return Script(document, self.source.language, self.norms, retime=retime)
+
     @cached_property
     def sentences(self) -> tuple[Sentence, ...]:
-        document, retime = parse(self.source.text), self.settings.retime
-        return Script(document, self.source.language, self.norms, retime=retime).sentences
+        return self.script().sentences
 
     @property
     def partial_output(self) -> Path:
@@ -60,9 +67,20 @@ class Task:
     def end(self, status: Status, message: str = "") -> None:
         self.report.status, self.report.message = status, message
 
-    def end_with(self, finished: EpisodeFinished, status: Status) -> None:
+    def end_with(self, take: str, finished: EpisodeFinished, status: Status) -> None:
+        self.take = take
         report, path = self.report, self.output_for(finished)
         report.output, report.status = str(path), status if path == self.output else "failed"
         report.cues, report.flagged = finished.cues, finished.flagged
         report.untranslated = finished.untranslated
         report.in_second_language = finished.in_second_language
+        if report.changes:
+            texts = {(line.source, line.cues): line.text for line in finished.lines}
+            report.changes = tuple(
+                replace(
+                    c,
+                    after=texts.get((c.source, c.cues), c.before),
+                    cues=finished.output_cues(c.cues),
+                )
+                for c in report.changes
+            )

@@ -9,15 +9,19 @@ from pathlib import Path
 
 from subtroupe.actors.gateway.ledger import Limits
 from subtroupe.errors import BadInput, cause_of
-from subtroupe.projections.series import story_order
-from subtroupe.projections.spend import Spend
+from subtroupe.projections.story import story_order
 from subtroupe.runners.choosing import lacks_pair, made_ready
+from subtroupe.runners.glossaries.files import read_glossary
+from subtroupe.runners.glossaries.statements import checked_instructions, news_for
 from subtroupe.runners.library import Library, Unusable
-from subtroupe.runners.outputs import NOT_OURS, may_overwrite, write_result
-from subtroupe.runners.planning import Plan, plan_series
+from subtroupe.runners.look_ahead import LookAhead
+from subtroupe.runners.outputs import EDITED, NOT_OURS, may_overwrite, write_result
+from subtroupe.runners.plan import Plan
+from subtroupe.runners.planning import fill_plan
 from subtroupe.runners.preference import Preference
 from subtroupe.runners.report import FileReport, Observer, Report, SeriesPlan, Status
 from subtroupe.runners.run import Run
+from subtroupe.runners.series_log import append_to, load_series
 from subtroupe.runners.settings import Settings, load_settings
 from subtroupe.runners.source import Source
 from subtroupe.runners.store import Origin, Store, series_key
@@ -32,6 +36,9 @@ def translate(
     source_language: str | None = None,
     series: str | None = None,
     out: str | Path | None = None,
+    glossary: str | Path | None = None,
+    instructions: str | None = None,
+    web: bool = False,
     dry_run: bool = False,
     redo: bool = False,
     force: bool = False,
@@ -44,6 +51,8 @@ def translate(
     store = Store(settings.store)
     targets = tuple(dict.fromkeys(map(language_tag, to.split(",") if isinstance(to, str) else to)))
     stated = language_tag(source_language) if source_language else None
+    terms = read_glossary(Path(glossary)) if glossary else None
+    wishes = checked_instructions(instructions)
     library = Library(Preference(stated, targets), series, store)
     found = library.find([Path(p) for p in ([paths] if isinstance(paths, str | Path) else paths)])
 
@@ -58,10 +67,17 @@ def translate(
             name = tasks[0].report.series
             if not dry_run:
                 locks.enter_context(store.locked(name, partial(observer.waiting_for, name)))
-            plans.append(plan_series(name, tasks, store, settings, obstacle, redo=redo))
+            plan = Plan(name, store, settings, load_series(store.folder(name)), tasks, web)
+            plan.edits = list(
+                news_for(plan.state, targets, terms, wishes, partial(_language_of, tasks))
+            )
+            fill_plan(plan, obstacle, redo=redo)
+            plans.append(plan)
         report.plans = [_announce(plan, observer) for plan in _able(plans, report)]
         if not dry_run:
             for plan in plans:
+                if plan.edits:
+                    append_to(store.make_folder(plan.name), *plan.edits)
                 _restore(plan, observer)
                 if plan.needs_model:
                     plan.connection = made_ready(plan.connection, settings.cache)
@@ -70,6 +86,9 @@ def translate(
                 limits = Limits(store.ledger, secrets.token_hex(8), *caps)
                 host = settings.ray if any(plan.needs_model for plan in busy) else "none"
                 Run(busy, limits, report, observer, force=force).perform(host)
+        for plan in plans:
+            for task in plan.tasks:
+                task.report.flagged = plan.state.flags_of(task.take, task.report.flagged)
     report.seconds = round(time.monotonic() - began, 1)
     return report
 
@@ -107,6 +126,10 @@ def _tasks(
         report.files.append(FileReport(str(path), "", "", "", "", status, reason))
 
 
+def _language_of(tasks: Sequence[Task]) -> str:
+    return tasks[0].source.name.language or tasks[0].source.language
+
+
 def _obstacle(
     library: Library, store: Store, task: Task, *, is_beside: bool, force: bool
 ) -> str | None:
@@ -116,7 +139,8 @@ def _obstacle(
     if force:
         return None
     if not may_overwrite(task.output, store):
-        return NOT_OURS
+        is_edited = task.output.is_file() and store.is_translation(task.output)
+        return f"{EDITED}, and --force drops them" if is_edited else NOT_OURS
     if supplier := library.supplier(source, target, task.output, is_beside=is_beside):
         return f"{supplier.name} has {language_name(target)} already; --force translates it anyway"
     return None
@@ -137,9 +161,9 @@ def _able(plans: Sequence[Plan], report: Report) -> list[Plan]:
 
 
 def _announce(plan: Plan, observer: Observer) -> SeriesPlan:
-    total = sum((task.report.estimate for task in plan.to_translate), Spend())
+    total = sum((task.report.estimate for task in plan.to_translate), LookAhead(plan).estimate())
     summary = SeriesPlan(
-        plan.title, plan.connection.model, plan.preset, len(plan.to_translate), total
+        plan.title, plan.connection.model, plan.preset.name, len(plan.to_translate), total, plan.web
     )
     observer.planned(summary)
     return summary

@@ -10,17 +10,21 @@ from subtroupe.events.live import open_log
 from subtroupe.events.log import Log
 from subtroupe.events.reading import read_events
 from subtroupe.events.stored import (
+    Called,
+    CuesFlagged,
     Decision,
     EpisodeFinished,
+    EpisodeLocked,
     EpisodeStarted,
     Event,
-    ModelCalled,
     Segmented,
 )
 from subtroupe.events.values import Finding
 from subtroupe.projections.explanation import SentenceExplanation, decisions_on, explain, only
-from subtroupe.runners.settings import Settings, load_settings
-from subtroupe.runners.store import Store
+from subtroupe.projections.series import Series
+from subtroupe.runners.settings import Settings
+from subtroupe.runners.store import store_of
+from subtroupe.subtitles.corrections import Correction, place_corrections
 from subtroupe.subtitles.document import Cue, Document, clock
 from subtroupe.subtitles.inline_tags import to_tagged
 from subtroupe.subtitles.reading import FORMATS, format_of, parse
@@ -42,29 +46,36 @@ class Explanation(msgspec.Struct):
     flags: tuple[Finding, ...]
     sentences: list[SentenceExplanation]  # One for each speaker; none if the cue was copied.
     copied_as: str
+    correction: Correction | None
+    is_locked: bool
 
 
 def why(file: str | Path, cue: int | str, *, settings: Settings | None = None) -> Explanation:
     """`cue` is a cue's number, counted from the top of the file, or a time such as 12:34.5."""
-    origin = Store((settings or load_settings()).store).origin_of(Path(file))
+    origin = store_of(settings).origin_of(Path(file))
     with open_log(origin.folder) as log:
         take = _read_take(log, origin.take)
         started, segmented = only(take, EpisodeStarted), only(take, Segmented)
         finished = only(take, EpisodeFinished)
-        final = _find_cue(
+        final = find_cue(
             FORMATS[format_of(finished.output)].parse(finished.output), str(cue).strip()
         )
         number = finished.origins[final.number - 1] if finished.origins else final.number
-        source = parse(started.source).cues[number - 1]
+        cues = parse(started.source).cues
+        source = cues[number - 1]
         sentences = []
         for sentence in segmented.sentences:
             if source.number in sentence.all_cues:
                 reused = segmented.reused.get(sentence.id)
                 # A reused sentence is explained by the take in which it was decided.
-                decided_in = _read_take(log, reused.take) if reused else take
-                sentences.append(
-                    _explain(log, decided_in, reused.sentence if reused else sentence.id)
-                )
+                if reused and reused.take:
+                    sentences.append(_explain(log, _read_take(log, reused.take), reused.sentence))
+                else:
+                    sentences.append(_explain(log, take, sentence.id))
+        said = read_events(log, EpisodeLocked, episode=started.episode, language=started.language)
+        since = Series.of(
+            (e.take, e.event) for e in read_events(log, CuesFlagged, take=origin.take)
+        )
     return Explanation(
         series=started.title,
         episode=started.episode,
@@ -76,9 +87,11 @@ def why(file: str | Path, cue: int | str, *, settings: Settings | None = None) -
         end_ms=final.end_ms,
         source=to_tagged(source.content)[0],
         final=to_tagged(final.content)[0],
-        flags=finished.flagged.get(final.number, ()),
+        flags=since.flags_of(origin.take, finished.flagged).get(final.number, ()),
         sentences=sentences,
         copied_as="" if sentences else _copied_as(source),
+        correction=place_corrections(started.corrections, cues).get(number),
+        is_locked=bool(said and said[-1].event.take),
     )
 
 
@@ -96,10 +109,10 @@ def _read_take(log: Log, take: str) -> list[Event]:
 
 def _explain(log: Log, take: list[Event], sentence: int) -> SentenceExplanation:
     cited = [cause for decision in decisions_on(sentence, take) for cause in decision.causes]
-    return explain(sentence, take, {e.id: e.event for e in read_events(log, ModelCalled, id=cited)})
+    return explain(sentence, take, {e.id: e.event for e in read_events(log, Called, id=cited)})
 
 
-def _find_cue(document: Document, wanted: str) -> Cue:
+def find_cue(document: Document, wanted: str) -> Cue:
     cues = document.cues
     if re.fullmatch(r"[0-9]{1,9}", wanted):
         if not 1 <= int(wanted) <= len(cues):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from subtroupe.subtitles.document import Cue, Document
 from subtroupe.subtitles.reading import FORMATS
 from subtroupe.subtitles.repeats import SEAM_MS
-from subtroupe.subtitles.styled import LOOKS, Mark, Marks, Styled
+from subtroupe.subtitles.styled import LOOKS, Kind, Marks, Styled
 
 _SWITCH = re.compile(r"\\([biu])(\d*)(?=[\\}])|\\(r)")
 
@@ -20,7 +20,7 @@ def convert(document: Document, to: str, language: str) -> tuple[str, tuple[int,
     cues: list[Cue] = []
     latest: dict[str, int] = {}  # The place of the last cue with each text.
     for cue in sorted(document.cues, key=lambda cue: cue.start_ms):
-        content = _plain(cue)
+        content = only_emphasis(cue, to)
         if not content.text or cue.copied_as == "an effect layer":
             continue
         place = latest.get(content.text) if document.format == "ass" else None
@@ -35,12 +35,13 @@ def convert(document: Document, to: str, language: str) -> tuple[str, tuple[int,
     return FORMATS[to].compose(numbered, language), tuple(cue.number for cue in cues)
 
 
-def _plain(cue: Cue) -> Styled:
-    content = cue.content.remarked(lambda stack: _emphasis(stack, cue.italic))
+def only_emphasis(cue: Cue, to: str) -> Styled:
+    spelled = FORMATS[to].emphasis
+    content = cue.content.remarked(lambda stack: tuple(map(spelled, _emphasis(stack, cue.italic))))
     return Styled.join("\n", (line.strip() for line in content.split("\n")))
 
 
-def _emphasis(stack: Marks, italic: bool) -> Marks:
+def _emphasis(stack: Marks, italic: bool) -> list[Kind]:
     usual = {"i"} if italic else set()
     looks = set(usual)
     for mark in stack:
@@ -48,4 +49,4 @@ def _emphasis(stack: Marks, italic: bool) -> Marks:
         for name, value, reset in _SWITCH.findall(mark.opening):
             is_on = value != "0" if value else name in usual
             looks = set(usual) if reset else looks | {name} if is_on else looks - {name}
-    return tuple(Mark(f"<{name}>", f"</{name}>", LOOKS[name]) for name in LOOKS if name in looks)
+    return [kind for name, kind in LOOKS.items() if name in looks]

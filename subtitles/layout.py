@@ -35,11 +35,18 @@ def lay_out(
             own = cut(said, [Slot(1, len(said.text))] * count, norms, names)
         else:
             own = break_lines(said, norms, names, lines_for(turn, turns, norms))
-        if norms.right_to_left and translation is not None:
-            own = [Styled.join("", [_RIGHT_TO_LEFT, line, _END_OF_EMBEDDING]) for line in own]
-        own = [line.within(turn.outer) for line in own]
+        own = [
+            (line if translation is None else directed(line, norms)).within(turn.outer)
+            for line in own
+        ]
         lines += own if norms.italics or turn.is_foreign else [a.without_kind("i") for a in own]
     return Styled.join("\n", lines)
+
+
+def directed(line: Styled, norms: Norms) -> Styled:
+    return (
+        Styled.join("", [_RIGHT_TO_LEFT, line, _END_OF_EMBEDDING]) if norms.right_to_left else line
+    )
 
 
 def lettered_like(model: Styled, text: str) -> Styled:

@@ -9,7 +9,8 @@ import chardet
 
 from subtroupe.errors import BadInput
 from subtroupe.subtitles.document import Cue, Document, line_at
-from subtroupe.subtitles.formats import ass, srt, ttml, vtt
+from subtroupe.subtitles.formats import angle_tags, ass, srt, ttml, vtt
+from subtroupe.subtitles.styled import Kind, Mark
 
 MAX_BYTES = 200_000_000
 MAX_CUES = 500_000
@@ -21,14 +22,19 @@ class Format(NamedTuple):
     cue_sign: re.Pattern[str]  # Counts cues without reading them.
     parse: Callable[[str], Document]
     compose: Callable[[Sequence[Cue], str], str]
+    emphasis: Callable[[Kind], Mark] = angle_tags.emphasis
 
 
 FORMATS = {
     "srt": Format((".srt",), re.compile("->|→"), srt.parse, srt.compose),
     "vtt": Format((".vtt", ".webvtt"), re.compile("->"), vtt.parse, vtt.compose),
-    "ass": Format((".ass", ".ssa"), re.compile("Dialogue:"), ass.parse, ass.compose),
+    "ass": Format((".ass", ".ssa"), re.compile("Dialogue:"), ass.parse, ass.compose, ass.emphasis),
     "ttml": Format(
-        (".ttml", ".dfxp", ".itt", ".xml"), re.compile(r"[<:]p\s"), ttml.parse, ttml.compose
+        (".ttml", ".dfxp", ".itt", ".xml"),
+        re.compile(r"[<:]p\s"),
+        ttml.parse,
+        ttml.compose,
+        ttml.emphasis,
     ),
 }
 # Whichever comes first decides, so a title may stand above it and a cue may quote another.

@@ -97,6 +97,23 @@ class Script:
             if any(id(turn) in words for turn in turns)
         }
 
+    def read_back(self, contents: Mapping[int, Styled]) -> dict[int, str]:
+        """The reverse of `fit`: the translation of each sentence whose cues are all given."""
+        found = {}
+        for number, origin in self._origins.items():
+            parts = [self._said_in(contents.get(turn.cue.number), turn) for turn in origin.turns]
+            if all(part.text for part in parts):
+                found[number] = to_tagged(Styled.join(" " * self.norms.spaced, parts))[0]
+        return found
+
+    def _said_in(self, content: Styled | None, turn: Turn) -> Styled:
+        ours = self._turns[turn.cue.number]
+        cue = msgspec.structs.replace(turn.cue, content=content or Styled.plain(""))
+        theirs = [other.words for other in turns_of(cue, self.norms.spaced, lambda _: False)]
+        if len(ours) == 1:
+            return Styled.join(" " * self.norms.spaced, theirs)
+        return theirs[ours.index(turn)] if len(theirs) == len(ours) else Styled.plain("")
+
     def _spoken(self, cue: Cue) -> list[Turn]:
         return [turn for turn in self._turns[cue.number] if turn.is_spoken]
 

@@ -6,12 +6,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from subtroupe.subtitles.conversion import convert
+from subtroupe.subtitles.corrections import Correction
+from subtroupe.subtitles.cutting import break_lines
 from subtroupe.subtitles.delivery import Delivery
 from subtroupe.subtitles.document import Cue
+from subtroupe.subtitles.inline_tags import from_tagged
+from subtroupe.subtitles.layout import directed
 from subtroupe.subtitles.reading import FORMATS
 from subtroupe.subtitles.retiming import needed_end
 from subtroupe.subtitles.script import Script
-from subtroupe.subtitles.styled import Styled
+from subtroupe.subtitles.styled import LOOKS, Styled
 
 
 class Delivered(NamedTuple):
@@ -40,6 +44,28 @@ def deliver(script: Script, contents: Mapping[int, Styled], delivery: Delivery) 
         )
     retimed = [replace(cue, end_ms=ends.get(cue.number, cue.end_ms)) for cue in translated]
     return Delivered(text, retimed, origins)
+
+
+def corrected_contents(script: Script, placed: Mapping[int, Correction]) -> dict[int, Styled]:
+    cues = script.document.cues
+    return {n: _as_corrected(cues[n - 1], correction, script) for n, correction in placed.items()}
+
+
+def _as_corrected(cue: Cue, correction: Correction, script: Script) -> Styled:
+    """The user's words and line breaks, inside whatever markup is around the whole of the cue."""
+    document, norms = script.document, script.norms
+    if correction.format == document.format:
+        return Styled.of_runs(correction.runs)
+    marks = {name: FORMATS[document.format].emphasis(kind) for name, kind in LOOKS.items()}
+    words = from_tagged(correction.text, marks)
+    lines = words.split("\n") if "\n" in words.text else break_lines(words, norms)
+    own = {mark.kind for _, stack in words.runs() for mark in stack}
+    outer = tuple(
+        mark
+        for mark in cue.content.outer_marks()
+        if mark.kind not in own and (norms.italics or mark.kind != "i")
+    )
+    return Styled.join("\n", (directed(line.strip(), norms).within(outer) for line in lines))
 
 
 def _both(translation: Styled, source: Styled) -> Styled:

@@ -3,16 +3,30 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal, NamedTuple, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, json
 
-from subtroupe.events.values import Reply, Usage, Work
+from subtroupe.events.values import Reply, ToolCall, Usage, Work
 
 REFUSED = "the model refused"
 CUT_OFF = "the reply ran out of tokens"
 TOO_LONG = "the request is too long for the model's context"
+_SEARCH_BYTES = 60_000  # An allowance for the pages that one web search adds to a prompt.
 
 
-class Prompt(Struct, frozen=True):
+class Tool(Struct, frozen=True):
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+class Round(Struct, frozen=True):
+    """A reply that called tools, and what each of them gave."""
+
+    turn: str
+    results: tuple[tuple[ToolCall, str], ...]
+
+
+class Prompt(Struct, frozen=True, omit_defaults=True):
     """A request to a chat model, whichever its provider."""
 
     system: tuple[str, ...]  # The most widely shared block first, for the prompt cache.
@@ -22,6 +36,10 @@ class Prompt(Struct, frozen=True):
     reply_tokens: int  # The most that the answer should take.
     thinking_tokens: int  # The room on top of that for a model that thinks first.
     effort: Literal["low", "medium"]
+    tools: tuple[Tool, ...] = ()
+    rounds: tuple[Round, ...] = ()
+    must_answer: bool = False  # The tools stay in the request, for the cache, but are closed.
+    web_searches: int = 0  # That the provider may make. Such a prompt has no schema.
 
     @property
     def max_tokens(self) -> int:
@@ -45,8 +63,15 @@ class Scoring(Struct, frozen=True):
     pairs: tuple[tuple[str, str], ...]
 
 
+class ToolUse(Struct, frozen=True):
+    tool: str
+    arguments: str
+    result: str = ""  # If the engine has it already, and it is only to be recorded.
+    take: str = ""  # For a search of series memory, which differs from take to take.
+
+
 Request = Prompt | BeamSearch | Scoring
-Call = Callable[[Work, Request], Awaitable[Reply]]
+Call = Callable[[Work, Request | ToolUse], Awaitable[Reply]]
 
 
 class Exchange(NamedTuple):
@@ -79,8 +104,9 @@ def usage_bounds(request: Request) -> tuple[Usage, Usage]:
     """What a request is likely to use, and the most that it can."""
     if not isinstance(request, Prompt):
         return Usage(), Usage()
-    size = len("".join([*request.system, request.user, str(request.schema)]).encode())
+    searches = request.web_searches
+    size = len(json.encode(request)) + searches * _SEARCH_BYTES
     return (
-        Usage(size // 4, request.reply_tokens // 2),
-        Usage(cache_write_tokens=size // 2, output_tokens=request.max_tokens),
+        Usage(size // 4, request.reply_tokens // 2, searches=searches),
+        Usage(cache_write_tokens=size // 2, output_tokens=request.max_tokens, searches=searches),
     )

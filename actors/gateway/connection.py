@@ -16,6 +16,8 @@ from subtroupe.events.values import Usage
 ANTHROPIC, OPENAI, OLLAMA, OFFLINE = "anthropic", "openai", "ollama", "offline"
 DEFAULT_CLAUDE = "anthropic:claude-sonnet-5-6"
 DEFAULT_OFFLINE = "offline:google-t5/t5-small"
+SEARXNG = "searxng"
+_USD_A_SEARCH = 0.01  # Anthropic's.
 
 
 class Provider(NamedTuple):
@@ -49,7 +51,7 @@ class Price(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             + usage.output_tokens * self.output
             + usage.cache_read_tokens * cache_read
             + usage.cache_write_tokens * cache_write
-        ) / 1e6
+        ) / 1e6 + usage.searches * _USD_A_SEARCH
 
 
 FREE = Price(0, 0)
@@ -72,6 +74,7 @@ class Connection(msgspec.Struct, frozen=True):
     patience_s: float = 120  # For a call that keeps failing.
     context_tokens: int = 8192  # What Ollama is told to allow.
     folder: str = ""  # Where an offline model lies.
+    searxng: str = ""
 
     @property
     def provider(self) -> str:

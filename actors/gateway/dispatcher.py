@@ -38,7 +38,7 @@ class Dispatcher:
         self._settled = asyncio.Event()
         self._stopped = asyncio.Event()
         self._stop_cause: SubtroupeError = Stopped("the run was stopped")
-        self._cache_writes: dict[tuple[str, str], asyncio.Event] = {}
+        self._cache_writes: dict[tuple[str, ...], asyncio.Event] = {}
 
     def stop(self, cause: SubtroupeError | None = None) -> None:
         if cause and not self._stopped.is_set():
@@ -61,7 +61,7 @@ class Dispatcher:
         """A cached prompt is readable only once the reply that wrote it has begun."""
         if not isinstance(request, Prompt):
             return lambda: None
-        prefix = request.schema_name, request.system[0]
+        prefix = request.schema_name, request.system[0], *(tool.name for tool in request.tools)
         if prefix in self._cache_writes:
             await self._cache_writes[prefix].wait()
         return self._cache_writes.setdefault(prefix, asyncio.Event()).set

@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any, cast
 
-from subtroupe.actors.gateway.calls import Backend, Request, Unanswered
+import msgspec
+
+from subtroupe.actors.gateway.calls import Backend, Request, ToolUse, Unanswered
 from subtroupe.actors.gateway.chat import engine as chat_engine
 from subtroupe.actors.gateway.connection import ANTHROPIC, OFFLINE, OLLAMA, Connection
 from subtroupe.actors.gateway.dispatcher import Dispatcher
@@ -12,10 +14,11 @@ from subtroupe.actors.gateway.ledger import Ledger, Limits
 from subtroupe.actors.gateway.offline import engine as offline_engine
 from subtroupe.actors.log_writer import Recorder
 from subtroupe.actors.questions import Answer, Answered, Question
+from subtroupe.actors.tools.kit import SEARCH_WEB, Query
 from subtroupe.events.assignments import Job
 from subtroupe.events.digest import digest
 from subtroupe.events.records import to_record
-from subtroupe.events.stored import ModelCalled, call_id
+from subtroupe.events.stored import Called, ModelCalled, ToolUsed, call_id
 from subtroupe.events.values import Reply, Work
 from subtroupe.projections.spend import Spend
 from subtroupe.subtitles.detection import best_rival
@@ -39,7 +42,7 @@ class Gateway:
     async def ask(self, question: Question[Answer]) -> Answered[Answer]:
         job, calls = question.job, []
 
-        async def call(work: Work, request: Request) -> Reply:
+        async def call(work: Work, request: Request | ToolUse) -> Reply:
             request_hash = digest(job.model, type(request).__name__, request)
             calls.append(call_id(work, request_hash))
             key = job.series, calls[-1]
@@ -85,23 +88,41 @@ class Gateway:
         if self._ledger:
             self._ledger.close()
 
-    async def _reply(self, job: Job, work: Work, request: Request, request_hash: str) -> Reply:
+    async def _reply(
+        self, job: Job, work: Work, request: Request | ToolUse, request_hash: str
+    ) -> Reply:
         call = call_id(work, request_hash)
         if recorded := await self._log.find_reply(job.series, call):
             return recorded
         dispatcher = self._dispatcher(job.series)
         if dispatcher is None:
             return Reply("", failure=UNRECORDED)
-        (sent, received, reply), seconds = await dispatcher.send(request)
-        usd = dispatcher.connection.price.of(reply.usage)
-        called = ModelCalled(
-            work, job.model, request_hash, sent, received, reply, usd, round(seconds, 3)
-        )
-        self._spend += Spend.of([called])
+        called: Called
+        if isinstance(request, ToolUse):
+            reply = await self._tool_result(job, request, dispatcher.connection)
+            called = ToolUsed(work, request_hash, reply, request.tool, request.arguments)
+        else:
+            (sent, received, reply), seconds = await dispatcher.send(request)
+            usd = dispatcher.connection.price.of(reply.usage)
+            called = ModelCalled(
+                work, request_hash, reply, job.model, sent, received, usd, round(seconds, 3)
+            )
+            self._spend += Spend.of([called])
         if await self._log.append(job.series, [to_record(called, job.take)]):
             # Another gateway got there first, and only the committed reply may be used.
             return await self._log.find_reply(job.series, call) or reply
         return reply
+
+    async def _tool_result(self, job: Job, use: ToolUse, connection: Connection) -> Reply:
+        if use.result:
+            return Reply(use.result)
+        query = msgspec.json.decode(use.arguments, type=Query).query
+        if use.tool == SEARCH_WEB:
+            from subtroupe.actors.tools.searxng import search_web
+
+            return await search_web(connection.searxng, query)
+        found = await self._log.look_up(job.series, use.take, use.tool, query)
+        return Reply(msgspec.json.encode(found).decode())
 
     def _finished(self, key: tuple[str, str], task: asyncio.Task[Any]) -> None:
         del self._under_way[key]

@@ -38,10 +38,13 @@ _ECHO_UNCASED_LETTERS = 12
 
 def tidy(text: str) -> str:
     """One line with no control characters. Breaks and speakers' dashes are added later, in code."""
+    return re.sub(r"^[-–—] |^-(?=[^\W\d])", "", visible(text))
+
+
+def visible(text: str) -> str:
     text = re.sub(r"[^\S\u00a0\u202f\u3000]+", " ", text)
-    visible = re.sub("[\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]", "", text)
-    visible = "".join(char for char in visible if unicodedata.category(char) not in ("Cc", "Cs"))
-    return re.sub(r"^[-–—] |^-(?=[^\W\d])", "", visible.strip())
+    text = re.sub("[\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]", "", text)
+    return "".join(char for char in text if unicodedata.category(char) not in ("Cc", "Cs")).strip()
 
 
 def find_fault(source: str, text: str, source_language: str, language: str) -> str | None:

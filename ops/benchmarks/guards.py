@@ -17,7 +17,8 @@ from subtroupe.actors.log_writer import LogWriter
 from subtroupe.actors.questions import Line
 from subtroupe.actors.troupe import default_policy
 from subtroupe.events.assignments import Job, Passage
-from subtroupe.events.values import Memory, Rejection
+from subtroupe.events.entries import Memory
+from subtroupe.events.values import Rejection
 from subtroupe.runners.presets import PRESETS
 from subtroupe.subtitles.norms import norms_for
 from subtroupe.subtitles.scenes import passages

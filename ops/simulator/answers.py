@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from ops.simulator.pseudo import chance, filler, names_in, translate, word_lists
@@ -17,15 +18,28 @@ TOOL_SHARE = 0.10
 CRITIQUE_TOKENS = 15
 NAME_TOKENS = 25
 _NOTE_TOKENS = 15
+_BEATS = 5  # And as many links, in each part of an episode.
 
 Json = dict[str, Any]
 
 
 def tool_to_call(request: Request) -> Json | None:
-    uses_one = request.tools and not request.has_tool_results and chance(request.user) < TOOL_SHARE
+    luck = chance(request.system, request.user)
+    uses_one = request.tools and request.may_call and not request.tool_results and luck < TOOL_SHARE
     return (
         request.tools[int(chance(request.user, "tool") * len(request.tools))] if uses_one else None
     )
+
+
+def arguments_for(tool: Json, request: Request) -> str:
+    """About the request's first line, if it has lines."""
+    arguments = example_of(tool["schema"])
+    with suppress(ValueError, LookupError, TypeError, StopIteration):
+        line = next(line for line in json.loads(request.user)["dialogue"] if "id" in line)
+        word = max(re.findall(r"\w+", line["text"]), key=len)
+        known = line | {"query": word, "source": word, "target": word}
+        arguments = {name: known[name] for name in tool["schema"]["properties"]}
+    return json.dumps(arguments)
 
 
 def answer(request: Request) -> str:
@@ -54,7 +68,9 @@ class _Asked:
     def __init__(self, request: Request, fields: Json) -> None:
         self.fields = fields
         self.role = request.system
-        self.language = _known(fields["into"].rpartition("[")[2].rstrip("]").partition("-")[0])
+        self.language = _known(
+            fields.get("into", "en").rpartition("[")[2].rstrip("]").partition("-")[0]
+        )
         self.glossary = {term["source"]: term["target"] for term in fields.get("terms", [])}
 
     def translate(self, line: Json) -> str:
@@ -65,7 +81,14 @@ class _Asked:
 def _answerer(request: Request, lines: list[Json]) -> Callable[[_Asked, list[Json]], Json]:
     """Told by the reply's form, which a server without schemas reads from the prompt."""
     form = json.dumps(request.schema) if request.schema else request.system
-    for key, answerer in (("pointers", _brief), ("marks", _judge), ("changes", _revise)):
+    answerers = {
+        "pointers": _brief,
+        "marks": _judge,
+        "changes": _revise,
+        "links": _link,
+        "importance": _read,
+    }
+    for key, answerer in answerers.items():
         if f'"{key}"' in form or f"`{key}`" in form:
             return answerer
     return _draft if "new_terms" in form else _refine
@@ -94,12 +117,39 @@ def _brief(asked: _Asked, lines: list[Json]) -> Json:
             for place, name in enumerate(("Speaker", "Listener"))
         ],
         "terms": terms,
+        "facts": [],
+        "idioms": [],
         "addresses": [],
         "scenes": [
             {"first": first, "tone": "neutral", "note": filler(_NOTE_TOKENS, first)}
             for first in sorted(after_pause | {lines[0]["id"]})
         ],
         "pointers": [],
+    }
+
+
+def _read(asked: _Asked, lines: list[Json]) -> Json:
+    telling = sorted(lines, key=lambda line: chance(line["text"], "beat"))[:_BEATS]
+    return {
+        "beats": [
+            {"id": line["id"], "summary": filler(_NOTE_TOKENS, line["text"]), "importance": 3}
+            for line in telling
+        ]
+    }
+
+
+def _link(asked: _Asked, lines: list[Json]) -> Json:
+    beats = sorted(asked.fields["beats"], key=lambda beat: chance(beat["text"], lines[0]["text"]))
+    return {
+        "links": [
+            {
+                "id": min(lines, key=lambda line: chance(line["text"], beat["text"]))["id"],
+                "beat": beat["beat"],
+                "kind": "clue",
+                "keep": filler(_NOTE_TOKENS, beat["text"]),
+            }
+            for beat in beats[:_BEATS]
+        ]
     }
 
 

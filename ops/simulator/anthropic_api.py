@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from hashlib import sha256
+from itertools import pairwise
 from typing import Any
 
 from ops.simulator.request import Refused, Reply, Request, tokens_in
@@ -22,6 +23,9 @@ _ERROR_TYPES = {
     429: "rate_limit_error",
     529: "overloaded_error",
 }
+_WEB_SEARCH = "web_search_20260318"
+_THINKING = {"type": "thinking", "thinking": "", "signature": "c2ln"}
+_TOOL_USE_FIELDS = {"type", "id", "name", "input", "caller", "cache_control"}
 _MAX_BREAKPOINTS = 4
 _LEAST_CACHED_TOKENS = 512
 
@@ -34,6 +38,10 @@ def read(body: Json) -> Request:
         check_schema(schema, all_required=False)
     system = _blocks(body.get("system", []))
     turns = [_blocks(message["content"]) for message in body["messages"]]
+    _check_tool_turns(turns, body)
+    searches_web = any(tool.get("type") == _WEB_SEARCH for tool in body.get("tools", []))
+    if searches_web and schema:
+        raise Refused(400, "citations cannot be used with output_config.format")
     blocks = [*body.get("tools", []), *system, *(block for turn in turns for block in turn)]
     if sum("cache_control" in block for block in blocks) > _MAX_BREAKPOINTS:
         raise Refused(400, f"at most {_MAX_BREAKPOINTS} blocks may have cache_control")
@@ -58,9 +66,13 @@ def read(body: Json) -> Request:
         input_tokens=tokens,
         streamed=bool(body.get("stream")),
         tools=[
-            {"name": t["name"], "schema": t.get("input_schema", {})} for t in body.get("tools", [])
+            {"name": t["name"], "description": t.get("description"), "schema": t["input_schema"]}
+            for t in body.get("tools", [])
+            if t.get("type") != _WEB_SEARCH
         ],
-        has_tool_results=any(block.get("type") == "tool_result" for block in blocks),
+        tool_results=[str(b["content"]) for b in blocks if b.get("type") == "tool_result"],
+        may_call=body.get("tool_choice", {}).get("type") != "none",
+        searches_web=searches_web,
         cache_prefixes=prefixes,
     )
 
@@ -89,6 +101,20 @@ def _check(body: Json) -> None:
         raise Refused(400, "output_config.effort: no such level")
 
 
+def _check_tool_turns(turns: list[list[Json]], body: Json) -> None:
+    for turn, after in pairwise(turns):
+        called = {block["id"] for block in turn if block["type"] == "tool_use"}
+        if called != {block["tool_use_id"] for block in after if block["type"] == "tool_result"}:
+            raise Refused(400, "each tool_use block needs a tool_result in the next message")
+        if called and not body.get("tools"):
+            raise Refused(400, "tool_use blocks need the tools parameter")
+        for block in turn:
+            if block["type"] == "thinking" and block != _THINKING:
+                raise Refused(400, "thinking blocks cannot be modified")
+            if block["type"] == "tool_use" and block.keys() - _TOOL_USE_FIELDS:
+                raise Refused(400, "tool_use: extra inputs are not permitted")
+
+
 def _blocks(content: str | list[Json]) -> list[Json]:
     blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
     if any(block.get("text") == "" for block in blocks):
@@ -106,14 +132,12 @@ def error(refused: Refused) -> Json:
 
 
 def whole(request: Request, reply: Reply) -> Json:
-    content: list[Json] = [{"type": "thinking", "thinking": "", "signature": "c2ln"}] * bool(
-        reply.thinking_tokens
-    )
+    content: list[Json] = [_THINKING] * bool(reply.thinking_tokens)
     if reply.tool:
         content.append(
             {
                 "type": "tool_use",
-                "id": "toolu_1",
+                "id": f"toolu_{len(request.tool_results)}",
                 "name": reply.tool,
                 "input": json.loads(reply.text),
             }
@@ -135,6 +159,10 @@ def whole(request: Request, reply: Reply) -> Json:
             "cache_read_input_tokens": reply.cache_read_tokens,
             "cache_creation_input_tokens": reply.cache_write_tokens,
             "output_tokens": reply.output_tokens,
+            "server_tool_use": {
+                "web_search_requests": int(request.searches_web),
+                "web_fetch_requests": 0,
+            },
         },
     }
 

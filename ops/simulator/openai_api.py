@@ -25,6 +25,9 @@ def read(body: Json) -> Request:
     if wanted.get("strict"):
         check_schema(schema, all_required=True)
     messages = [(message["role"], _text(message.get("content"))) for message in body["messages"]]
+    called = [call["id"] for m in body["messages"] for call in m.get("tool_calls") or ()]
+    if called != [m["tool_call_id"] for m in body["messages"] if m["role"] == "tool"]:
+        raise Refused(400, "each of an assistant's calls must be followed by its result")
     tools = [tool["function"] for tool in body.get("tools", [])]
     extras = [json.dumps(part, separators=(",", ":")) for part in (schema, tools) if part]
     return Request(
@@ -36,7 +39,7 @@ def read(body: Json) -> Request:
         input_tokens=sum(map(tokens_in, [*(text for _, text in messages), *extras])),
         streamed=bool(body.get("stream")),
         tools=[{"name": tool["name"], "schema": tool.get("parameters", {})} for tool in tools],
-        has_tool_results=any(role == "tool" for role, _ in messages),
+        tool_results=[text for role, text in messages if role == "tool"],
     )
 
 
@@ -64,8 +67,11 @@ def stream(request: Request, reply: Reply, pieces: list[str]) -> Iterator[str]:
         body = _envelope(request, "chat.completion.chunk") | {"choices": choices} | more
         return f"data: {json.dumps(body)}\n\n"
 
-    for piece in [reply.text] if reply.tool else pieces:
-        yield chunk(_message(reply, piece))
+    if reply.tool:
+        yield chunk(_message(reply, ""))
+    for piece in pieces:
+        more = {"tool_calls": [{"index": 0, "function": {"arguments": piece}}]}
+        yield chunk(more if reply.tool else _message(reply, piece))
     yield chunk({}, _finish(reply), usage=_usage(request, reply))
     yield "data: [DONE]\n\n"
 

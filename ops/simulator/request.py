@@ -25,7 +25,9 @@ class Request:
     input_tokens: int
     streamed: bool
     tools: list[dict[str, Any]] = field(default_factory=list)  # Each has a name and a schema.
-    has_tool_results: bool = False
+    tool_results: list[str] = field(default_factory=list)
+    may_call: bool = True
+    searches_web: bool = False
     cache_prefixes: list[tuple[str, int]] = field(default_factory=list)  # Key and tokens.
 
 

@@ -1,7 +1,6 @@
 """The simulator's HTTP server: keys, the limit on calls, the prompt cache and the clock."""
 
 import asyncio
-import json
 import threading
 import time
 from collections import Counter
@@ -15,7 +14,7 @@ from types import ModuleType
 from aiohttp import web
 
 from ops.simulator import anthropic_api, openai_api
-from ops.simulator.answers import answer, example_of, tool_to_call
+from ops.simulator.answers import answer, arguments_for, tool_to_call
 from ops.simulator.relay import relayed
 from ops.simulator.request import Refused, Reply, Request
 
@@ -102,9 +101,9 @@ class Simulator:
         prefixes = request.cache_prefixes
         read = max((n for key, n in prefixes if self._cached_until.get(key, 0) > now), default=0)
         if self.relay:
-            reply = Reply(await relayed(request, self.relay))
+            reply = await relayed(request, self.relay)
         elif tool := tool_to_call(request):
-            reply = Reply(json.dumps(example_of(tool["schema"])), "tool_use", tool["name"])
+            reply = Reply(arguments_for(tool, request), "tool_use", tool["name"])
         else:
             reply = Reply(answer(request))
         reply = self.tamper(request, reply)

@@ -7,15 +7,24 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from subtroupe.events.values import Candidate, Evidence, ranges
+from subtroupe.events.entries import GLOSSARY, Evidence
+from subtroupe.events.values import Candidate, Link, ranges
 from subtroupe.projections.explanation import SentenceExplanation
+from subtroupe.runners.cli.memory_display import conflict_in_words
 from subtroupe.runners.cli.terminal import count, printable
 from subtroupe.runners.why import Explanation
+from subtroupe.subtitles.corrections import EDITED, KEPT, TYPED
 from subtroupe.subtitles.document import clock
 from subtroupe.subtitles.languages import language_name
 
 Row = tuple[str, Text | Table]
 _MOST_SETBACKS = 3
+_MOST_RESULT_CHARS = 160
+_CORRECTED = {
+    TYPED: "by you, with `fix`",
+    EDITED: "by you, in an editor",
+    KEPT: "it stays as it was, since you corrected another cue of its sentence",
+}
 
 
 def print_note(explanation: Explanation) -> None:
@@ -42,7 +51,11 @@ def _rows(explanation: Explanation) -> Iterator[Row]:
     yield "Final", _text(explanation.final.replace("\n", " / "), "bold")
     if explanation.flags:
         yield "Flagged", _text("; ".join(flag.detail for flag in explanation.flags), "yellow")
-    if not explanation.sentences:
+    if explanation.is_locked:
+        yield "Locked", _text("you froze this episode, so no run changes it")
+    if correction := explanation.correction:
+        yield "Corrected", _text(_CORRECTED[correction.origin], "green")
+    elif not explanation.sentences:
         yield "", _text(f"It was copied, as {explanation.copied_as}.")
     for told in explanation.sentences:
         yield "", Text()
@@ -51,12 +64,21 @@ def _rows(explanation: Explanation) -> Iterator[Row]:
             yield "Sentence", _text(told.sentence.text) + _text(f" ({spread})", "dim")
         if repeats := told.sentence.repeats:
             yield "Repeated", _text(f"in {count(len(repeats), 'more cue')}, and translated once")
-        if told.edition != explanation.edition:
-            yield "Reused", _text(f"unchanged since edition {told.edition}, where this was decided")
-        yield from _sentence_rows(told)
+        if explanation.correction and not told.decisions:
+            continue
+        if explanation.correction:
+            yield "Before that", _text(told.final or "no usable translation")
+        elif told.edition != explanation.edition:
+            yield (
+                "Reused",
+                _text(f"from edition {told.edition}: its source and what it relied on stand"),
+            )
+        if told.cause:
+            yield "Redone", _text(f"in edition {told.edition}, because {told.cause}")
+        yield from _sentence_rows(told, explanation.episode)
 
 
-def _sentence_rows(told: SentenceExplanation) -> Iterator[Row]:
+def _sentence_rows(told: SentenceExplanation, episode: str) -> Iterator[Row]:
     sentence = told.sentence
     yield "Budget", _text(f"{sentence.max_chars} characters in {sentence.seconds:g} s")
     setting = [told.speaker and f"{told.speaker} speaks.", told.scene.note if told.scene else ""]
@@ -65,11 +87,19 @@ def _sentence_rows(told: SentenceExplanation) -> Iterator[Row]:
         "Brief", map(_text, notes + [f"{p.kind}: {p.note}" for p in told.pointers])
     )
     yield from _labelled("Memory", list(_memory(told)) or [_text("nothing bore on it", "dim")])
+    yield from _labelled("Conflict", (_text(conflict_in_words(c)) for c in told.conflicts))
+    yield from _labelled("Look-ahead", (_link(a, episode, sentence.id) for a in told.links))
     if route := told.route:
         yield (
             "Route",
             _text(f"{route.kind}, because {route.reason} → {', '.join(route.translators)}"),
         )
+    uses = (
+        _text(f"{use.work.role}: {use.tool} {use.arguments}")
+        + _text(f" → {use.reply.text[:_MOST_RESULT_CHARS]}", "dim")
+        for use in told.tools
+    )
+    yield from _labelled("Tools", uses)
     if told.candidates:
         yield "Candidates", _candidates(told.candidates)
     changes = (
@@ -115,6 +145,14 @@ def _memory(told: SentenceExplanation) -> Iterator[Text]:
     memory = told.memory
     for term in memory.terms:
         yield _text(f"{term.source} → {term.target}") + _origin(term.evidence)
+    for ban in memory.bans:
+        yield _text(f"never {ban.target}") + _origin(ban.evidence)
+    for fact in memory.facts:
+        yield _text(f"{fact.subject}: {fact.text}") + _origin(fact.evidence)
+    for idiom in memory.idioms:
+        yield _text(f"{idiom.source} ≈ {idiom.target}") + _origin(idiom.evidence)
+    if memory.instructions:
+        yield _text(f"your instructions: {memory.instructions}")
     if memory.characters:
         yield _text(", ".join(f"{person.name} ({person.gender})" for person in memory.characters))
     if memory.addresses:
@@ -122,7 +160,16 @@ def _memory(told: SentenceExplanation) -> Iterator[Text]:
 
 
 def _origin(evidence: Evidence) -> Text:
+    if evidence.is_users:
+        return _text(" (your glossary)" if evidence.origin == GLOSSARY else " (your word)", "dim")
     return _text(f" (locked at {evidence.episode} cue {evidence.cue} by {evidence.origin})", "dim")
+
+
+def _link(link: Link, episode: str, sentence: int) -> Text:
+    sets_up = link.set_up.is_at(episode, sentence)
+    other = link.pay_off if sets_up else link.set_up
+    what = f"{'sets up' if sets_up else 'pays off'} {other.episode} cue {other.cue} ({link.kind})"
+    return _text(f"{what}: {link.keep if sets_up else other.wording or other.source}")
 
 
 def _labelled(label: str, texts: Iterable[Text]) -> Iterator[Row]:

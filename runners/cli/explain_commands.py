@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from subtroupe.runners.cli.terminal import (
+    CUE_HELP,
+    FileArgument,
     ForceOption,
     JsonOption,
     StoreOption,
@@ -14,12 +16,10 @@ from subtroupe.runners.cli.terminal import (
     printable,
 )
 
-FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="A translated file.")]
-
 
 def why(
     file: FileArgument,
-    cue: Annotated[str, typer.Argument(metavar="CUE", help="A number, or a time such as 12:34.")],
+    cue: Annotated[str, typer.Argument(metavar="CUE", help=CUE_HELP)],
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:

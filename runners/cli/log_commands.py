@@ -7,9 +7,14 @@ from typing import Annotated
 import typer
 
 from subtroupe.errors import BadInput
-from subtroupe.runners.cli.terminal import JsonOption, StoreOption, count, print_json, printable
-
-SeriesOption = Annotated[str, typer.Option(metavar="NAME", help="The series.")]
+from subtroupe.runners.cli.terminal import (
+    JsonOption,
+    SeriesOption,
+    StoreOption,
+    count,
+    print_json,
+    printable,
+)
 
 log = typer.Typer(help="Verify, query, export or import a series' log.", no_args_is_help=True)
 

@@ -9,7 +9,14 @@ from typing import Annotated
 import typer
 
 from subtroupe.errors import SubtroupeError
-from subtroupe.runners.cli import check_command, explain_commands, log_commands, translate_command
+from subtroupe.runners.cli import (
+    check_command,
+    correct_commands,
+    explain_commands,
+    log_commands,
+    memory_commands,
+    translate_command,
+)
 from subtroupe.runners.cli.terminal import printable
 
 _EXIT_INTERRUPTED = 130
@@ -24,6 +31,10 @@ app.command()(translate_command.translate)
 app.command()(check_command.check)
 app.command()(explain_commands.why)
 app.command()(explain_commands.replay)
+# A subtitle often starts with a dash, which must not be taken for an option.
+app.command(context_settings={"ignore_unknown_options": True})(correct_commands.fix)
+app.command()(correct_commands.lock)
+app.add_typer(memory_commands.memory, name="memory")
 app.add_typer(log_commands.log, name="log")
 app.command()(log_commands.forget)
 

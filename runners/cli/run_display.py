@@ -80,7 +80,10 @@ class RunDisplay(Observer):
             f"{plan.series}: {count(plan.episodes, 'file')} "
             f"with {plan.model}, {plan.preset}: {cost}"
         )
-        for note in [_LITERAL] * is_offline + [PAPER_DEPARTURES] * (plan.preset == "paper"):
+        notes = [_LITERAL] * is_offline + [PAPER_DEPARTURES] * (plan.preset == "paper")
+        for note in notes + [
+            f"Phrases of the script may be sent to {plan.web}'s web search."
+        ] * bool(plan.web):
             if note not in self._said:
                 self._said.add(note)
                 self._say(note)
@@ -89,6 +92,14 @@ class RunDisplay(Observer):
         if self._console.is_terminal:
             self._bar.start()
             self._row = self._bar.add_task("Starting the troupe", total=None, stage="", spend="")
+
+    def reading_ahead(self, file: FileReport) -> None:
+        if self._row is not None:
+            self._bar.update(
+                self._row, description=printable(file.series), completed=0, stage="reading ahead"
+            )
+        else:
+            self._log.info("reading ahead", episode=printable(file.episode))
 
     def progressed(self, file: FileReport, share: float) -> None:
         name, step = printable(Path(file.output).name), int(share * _LOGGED_STEPS)
@@ -122,6 +133,8 @@ def print_summary(report: Report, *, dry_run: bool, problems_only: bool) -> None
     for file in report.files:
         if file.status != "refused" and not problems_only:
             print(printable(f"{file.status:<10} {file.output or file.source}{_details(file)}"))
+            for line in _redone(file):
+                print(printable(f"{'':<10} {line}"))
     # A file is refused once, however many languages it was wanted in.
     for problem in dict.fromkeys(filter(None, map(_problem, report.files))):
         print(printable(f"subtroupe: {problem}"), file=sys.stderr)
@@ -138,6 +151,15 @@ def print_summary(report: Report, *, dry_run: bool, problems_only: bool) -> None
             printable(f"subtroupe: stopped: {report.stopped}. The same command resumes."),
             file=sys.stderr,
         )
+
+
+def _redone(file: FileReport) -> list[str]:
+    by_cause: dict[str, list[int]] = {}
+    for change in file.changes:
+        by_cause.setdefault(change.cause, []).extend(change.cues)
+    return [
+        f"cue{'s' * (len(cues) > 1)} {ranges(cues)}: {cause}" for cause, cues in by_cause.items()
+    ]
 
 
 def _problem(file: FileReport) -> str | None:

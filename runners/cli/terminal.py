@@ -11,6 +11,9 @@ StoreOption = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Where the logs are kept. [default: your data folder]"),
 ]
+SeriesOption = Annotated[str, typer.Option(metavar="NAME", help="The series.")]
+FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="A translated file.")]
+CUE_HELP = "A number, or a time such as 12:34."
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 ForceOption = Annotated[
     bool,
@@ -25,7 +28,8 @@ FINDINGS = {
     "duration": "shown too briefly or too long",
     "overlap": "overlapping",
     "language": "in another language",
-    "term": "missing a term",
+    "term": "against a locked term",
+    "doubt": "in doubt since a later episode",
 }
 
 

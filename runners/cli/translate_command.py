@@ -32,6 +32,21 @@ def translate(
         str | None, Option(metavar="NAME", help="Whose memory to use. [default: from the name]")
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="[default: beside each source]")] = None,
+    glossary: Annotated[
+        Path | None, Option(metavar="FILE", help="Terms as CSV or TBX. The series remembers them.")
+    ] = None,
+    instructions: Annotated[
+        str | None, Option(metavar="TEXT", help="Audience, formality, profanity. Remembered too.")
+    ] = None,
+    changes: Annotated[
+        Path | None, Option(metavar="CSV", help="List the lines that a change to memory redoes.")
+    ] = None,
+    web: Annotated[
+        bool, Option("--web", help="Let translators search the web for phrases of the script.")
+    ] = False,
+    searxng: Annotated[
+        str | None, Option(metavar="URL", help="The server for --web. [default: Claude's search]")
+    ] = None,
     to_format: Annotated[
         str | None,
         Option("--format", metavar="FORMAT", help="srt, vtt, ass or ttml. [default: the source's]"),
@@ -83,6 +98,7 @@ def translate(
 ) -> None:
     """Translate subtitle files. The same command resumes a run that was stopped."""
     from subtroupe.runners import translate as workflow
+    from subtroupe.runners.changes import require_changes_file, write_changes
     from subtroupe.runners.cli.run_display import RunDisplay, print_summary
     from subtroupe.runners.settings import load_settings
 
@@ -100,11 +116,14 @@ def translate(
         price=dict(zip(("input", "output"), price.split(","), strict=True)) if price else None,
         token_cap=token_cap,
         ray=ray,
+        searxng=searxng,
         format=to_format,
         bilingual=bilingual or None,
         retime=retime or None,
         children=children or None,
     )
+    if changes:
+        require_changes_file(changes)
     with RunDisplay(settings.budget) as display:
         report = workflow.translate(
             [*(paths or ()), *([_copy_sample()] if sample else ())],
@@ -112,12 +131,17 @@ def translate(
             source_language=source_language,
             series=series,
             out=out,
+            glossary=glossary,
+            instructions=instructions,
+            web=web,
             dry_run=dry_run,
             redo=redo,
             force=force,
             settings=settings,
             observer=display,
         )
+    if changes:
+        write_changes(report, changes)
     print_summary(report, dry_run=dry_run, problems_only=as_json)
     if as_json:
         print_json(report)

@@ -7,7 +7,17 @@ from subtroupe.errors import BadInput, Stopped, SubtroupeError
 
 if TYPE_CHECKING:
     from subtroupe.runners.check import CheckReport, check
+    from subtroupe.runners.fix import FixReport, fix
+    from subtroupe.runners.glossaries.rows import Row
+    from subtroupe.runners.lock import lock
     from subtroupe.runners.logs import export_log, forget, import_log, query_log, verify_log
+    from subtroupe.runners.memory import (
+        MemoryView,
+        export_memory,
+        import_memory,
+        set_memory,
+        show_memory,
+    )
     from subtroupe.runners.replay import ReplayReport, replay
     from subtroupe.runners.report import FileReport, Observer, Report
     from subtroupe.runners.settings import Settings, load_settings
@@ -19,30 +29,42 @@ __all__ = [
     "CheckReport",
     "Explanation",
     "FileReport",
+    "FixReport",
+    "MemoryView",
     "Observer",
     "ReplayReport",
     "Report",
+    "Row",
     "Settings",
     "Stopped",
     "SubtroupeError",
     "check",
     "export_log",
+    "export_memory",
+    "fix",
     "forget",
     "import_log",
+    "import_memory",
     "load_settings",
+    "lock",
     "query_log",
     "replay",
+    "set_memory",
+    "show_memory",
     "translate",
     "verify_log",
     "why",
 ]
+
+# The lightest first.
+_MODULES = "settings report check why logs lock memory replay fix translate"
 
 if not TYPE_CHECKING:
 
     def __getattr__(name):
         # Every Ray worker imports this package, and none of them needs the workflows.
         if name in __all__:
-            for module in ("settings", "report", "check", "why", "logs", "replay", "translate"):
+            for module in _MODULES.split():
                 if found := getattr(import_module(f"subtroupe.runners.{module}"), name, None):
                     return found
         raise AttributeError(f"module 'subtroupe' has no attribute {name!r}")

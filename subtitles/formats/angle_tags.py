@@ -7,7 +7,7 @@ from collections.abc import Callable
 from subtroupe.errors import BadInput
 from subtroupe.subtitles.document import line_at
 from subtroupe.subtitles.formats.blocks import Block
-from subtroupe.subtitles.styled import LOOKS, Builder, Mark, Styled
+from subtroupe.subtitles.styled import LOOKS, Builder, Kind, Mark, Styled
 
 Unescape = Callable[[str], str]
 
@@ -58,6 +58,10 @@ def _read(raw: str, markup: re.Pattern[str], unescape: Unescape) -> Styled:
     last = styled.strip().marks[-1:] or [()]
     late = (mark for mark in builder.in_force if mark.opening[0] == "{" and mark not in last[0])
     return styled.within(tuple(late))
+
+
+def emphasis(kind: Kind) -> Mark:
+    return Mark(f"<{kind}>", f"</{kind}>", kind)
 
 
 def _closed_by(name: str) -> Callable[[Mark], bool]:

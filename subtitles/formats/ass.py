@@ -8,7 +8,7 @@ from subtroupe.errors import BadInput
 from subtroupe.subtitles.document import Cue, Document, line_at
 from subtroupe.subtitles.formats.ass_overrides import read_overrides
 from subtroupe.subtitles.formats.times import TIME, time_ms
-from subtroupe.subtitles.styled import Mark, Styled
+from subtroupe.subtitles.styled import Kind, Mark, Styled
 
 _ENTRY = re.compile(r"(?<![^\r\n\ufeff])[ \t]*(Format|Style|Dialogue):[ \t]*([^\r\n]*)", re.I)
 _TIME = re.compile(rf"\s*{TIME}\s*")
@@ -75,13 +75,14 @@ def parse(text: str) -> Document:
 def compose(cues: Sequence[Cue], language: str) -> str:
     lines = []
     for cue in cues:
-        content = cue.content.remarked(
-            lambda stack: tuple(Mark(f"{{\\{m.kind}1}}", f"{{\\{m.kind}0}}") for m in stack)
-        )
         times = f"{_spell_time(cue.start_ms)},{_spell_time(cue.end_ms)}"
-        name, text = cue.speaker.replace(",", ";"), "{\\an8}" * cue.top + _spell(content)
+        name, text = cue.speaker.replace(",", ";"), "{\\an8}" * cue.top + _spell(cue.content)
         lines.append(f"Dialogue: 0,{times},Default,{name},0,0,0,,{text}\n")
     return _HEADER + "".join(lines)
+
+
+def emphasis(kind: Kind) -> Mark:
+    return Mark(f"{{\\{kind}1}}", f"{{\\{kind}0}}", kind)
 
 
 def from_packets(header: str, packets: Sequence[tuple[int, int, str]]) -> str:

@@ -11,12 +11,13 @@ from subtroupe.subtitles.document import Cue, Document, clock, line_at
 from subtroupe.subtitles.formats.ttml_spans import Styles, read_paragraph
 from subtroupe.subtitles.formats.ttml_times import Rates
 from subtroupe.subtitles.formats.xml_tree import Element, read_tree
-from subtroupe.subtitles.styled import Mark, Styled
+from subtroupe.subtitles.styled import Kind, Mark, Styled
 
 _ENCODING = re.compile(r"""[\s\ufeff]*<\?xml[^>]*?encoding\s*=\s*["'](?!(?i:utf-8))([^"']+)""")
 _PREFIX = re.compile(r"<([\w.-]+:)?p[\s>/]")
 _UNENDING_MS = 7000  # For the reading time of a cue that the file never ends.
 _LOOKS = {"i": 'fontStyle="italic"', "b": 'fontWeight="bold"', "u": 'textDecoration="underline"'}
+_NAMESPACES = 'xmlns="http://www.w3.org/ns/ttml" xmlns:tts="http://www.w3.org/ns/ttml#styling"'
 _NEW_FILE = """<?xml version="1.0" encoding="UTF-8"?>
 <tt xmlns="http://www.w3.org/ns/ttml" xmlns:tts="http://www.w3.org/ns/ttml#styling"
     xmlns:ttp="http://www.w3.org/ns/ttml#parameter" xml:lang="{language}"
@@ -72,14 +73,17 @@ def parse(text: str) -> Document:
 def compose(cues: Sequence[Cue], language: str) -> str:
     paragraphs = []
     for cue in cues:
-        content = cue.content.remarked(
-            lambda stack: tuple(Mark(f"<span tts:{_LOOKS[m.kind]}>", "</span>") for m in stack)
-        )
         paragraphs.append(
             f'      <p begin="{clock(cue.start_ms, ".")}" end="{clock(cue.end_ms, ".")}" '
-            f'region="{"top" if cue.top else "bottom"}">{_spell("<br/>", content)}</p>\n'
+            f'region="{"top" if cue.top else "bottom"}">{_spell("<br/>", cue.content)}</p>\n'
         )
-    return _NEW_FILE.format(language=language, paragraphs="".join(paragraphs))
+    body = "".join(paragraphs).replace(f"<span {_NAMESPACES} ", "<span ")
+    return _NEW_FILE.format(language=language, paragraphs=body)
+
+
+def emphasis(kind: Kind) -> Mark:
+    """With its own namespaces, since a file may bind them to other prefixes, or not at all."""
+    return Mark(f"<span {_NAMESPACES} tts:{_LOOKS[kind]}>", "</span>", kind)
 
 
 class _Reader:

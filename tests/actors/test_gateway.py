@@ -62,7 +62,8 @@ def test_claude_gets_a_schema_and_each_kind_of_prompt_is_cached_once(studio):
     report = studio.translate(studio.episode())
     calls = studio.events(ModelCalled)
     assert all(call.request["output_config"]["format"]["type"] == "json_schema" for call in calls)
-    assert sum(not call.reply.usage.cache_read_tokens for call in calls) == 5
+    kinds = {str([call.request["output_config"], call.request.get("tools")]) for call in calls}
+    assert sum(not call.reply.usage.cache_read_tokens for call in calls) == len(kinds) < 10
     totals = studio.simulator.totals
     assert (report.spend.calls, report.spend.input_tokens) == (
         totals["calls"],

@@ -158,7 +158,7 @@ def test_new_terms_merge_in_cue_order_and_the_reviser_is_told(studio):
     studio.translate(studio.write(*["More oil.", "More oil!"] * 10, seconds=2))
     remembered = studio.events(Remembered)[-1]
     assert [term.target for term in remembered.added.terms] == ["Flutöl"]
-    assert {term.target for term in remembered.overruled} == {"Glimmtran"}
+    assert {(c.kept, c.other) for c in remembered.conflicts} == {("Flutöl", "Glimmtran")}
     [review] = [request for request in requests if "reviser" in kind_of(request)]
     assert lines_of(review)[-1]["checks"] == ['"oil" must be "Flutöl"']
     assert "checks" not in lines_of(review)[0]
@@ -173,7 +173,7 @@ def test_a_rendering_carries_into_the_next_episode(studio):
         studio.write("The Hush is back.", name="The.Night.Ferry.S01E02.en.srt")
     )
     assert "Stille" in Path(report.files[0].output).read_text()
-    assert "previously" in json.loads(requests[0].user)
+    assert "previously" in json.loads(next(r for r in requests if "keeper" in kind_of(r)).user)
 
 
 def test_the_reviser_may_not_lengthen_a_line_by_much(studio):

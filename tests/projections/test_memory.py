@@ -1,7 +1,9 @@
-from subtroupe.events.values import AcceptedLine, Address, Character, Evidence, Memory, Term
-from subtroupe.projections.memory import for_passage, merged, series_memory, terms_in
-from subtroupe.projections.series import story_order
-from subtroupe.projections.transcript import reusable_lines
+from subtroupe.events.entries import Address, Character, Evidence, Memory, Term
+from subtroupe.events.values import AcceptedLine
+from subtroupe.projections.memory import merged, series_memory
+from subtroupe.projections.relevance import for_passage, terms_in
+from subtroupe.projections.reuse import matching_lines
+from subtroupe.projections.story import story_order
 from subtroupe.subtitles.script import Sentence
 
 
@@ -40,7 +42,7 @@ def test_a_later_episode_lends_its_renderings_but_not_its_plot():
 
 def test_a_passage_gets_only_the_entries_that_bear_on_it():
     memory = Memory(terms=(term("Hush", "Stille"), term("tidepenny", "Flutgroschen")))
-    given = for_passage(memory, "E1", [sentence(1, "The Hush is near.")], "")
+    given = for_passage(memory, "E1", [sentence(1, "The Hush is near.")], [], "")
     assert [t.source for t in given.terms] == ["Hush"]
 
 
@@ -53,7 +55,7 @@ def test_a_change_of_address_holds_from_its_cue_onward():
     memory = Memory(characters=people, addresses=changes)
 
     def forms(first, last):
-        given = for_passage(memory, "E1", [sentence(first), sentence(last)], "Pim asks Odile.")
+        given = for_passage(memory, "E1", [sentence(first), sentence(last)], [], "Pim asks Odile.")
         return [address.form for address in given.addresses]
 
     assert (forms(1, 9), forms(15, 25), forms(30, 40)) == (
@@ -69,15 +71,14 @@ def test_a_term_inside_a_longer_one_is_not_demanded():
     assert len(terms_in("From York to New York.", terms)) == 2
 
 
-def test_a_line_is_reused_only_while_its_terms_stand():
+def test_repeated_lines_are_matched_in_sequence():
     earlier = [
         AcceptedLine("Fine.", "Gut.", {}, "t", 1),
         AcceptedLine("The Hush.", "Die Stille.", {"Hush": "Stille"}, "t", 2),
         AcceptedLine("Fine.", "Na schön.", {}, "t", 3),
     ]
     now = [sentence(n, text) for n, text in enumerate(["New.", "Fine.", "The Hush.", "Fine."], 1)]
-    reused = reusable_lines(now, earlier, Memory(terms=(term("Hush", "Ruhe"),)))
-    assert {number: line.text for number, line in reused.items()} == {2: "Gut.", 4: "Na schön."}
+    assert matching_lines(now, earlier) == {2: 0, 3: 1, 4: 2}
 
 
 def test_episodes_sort_by_number():

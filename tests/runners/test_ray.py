@@ -31,7 +31,12 @@ def held_at(studio, role, *arguments):
     studio.simulator.tamper = hold
     command = [*COMMAND, "translate", "--to", "de", *map(str, arguments)]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell has its background jobs ignore Ctrl-C, and their children would too.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
         try:
             assert reached.wait(120), "the run never got there"

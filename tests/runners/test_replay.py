@@ -43,7 +43,7 @@ def test_replay_gives_the_same_bytes_with_no_model_and_no_source(studio, output,
     ("module", "name", "value", "named"),
     [
         (router, "_LONG_WORDS", 5, "(routed, S01E01/de/1/router/"),
-        (engine, "_THINKING_TOKENS", 1, "(briefed, S01E01/de/1/memory-keeper/1-36/1.0) now sends"),
+        (engine, "THINKING_TOKENS", 1, "(briefed, S01E01/de/1/memory-keeper/1-36/1.0) now sends"),
         (
             layout,
             "break_lines",

@@ -110,7 +110,7 @@ def test_a_redo_that_was_stopped_goes_on_where_it_was(studio):
     first = studio.translate(sources)
 
     def out_of_funds(request, reply):
-        if "Episode 2" in request.user:
+        if "Episode 2" in request.user and "story" not in kind_of(request):
             raise Refused(429, "enforced_spend_limit_reached")
         return reply
 
@@ -118,7 +118,8 @@ def test_a_redo_that_was_stopped_goes_on_where_it_was(studio):
     assert statuses(studio.translate(sources, redo=True)) == ["translated", "pending"]
     studio.mend()
     assert statuses(studio.translate(sources, redo=True)) == ["unchanged", "translated"]
-    assert studio.calls == 2 * first.spend.calls
+    surveys = sum(not call.work.language for call in studio.events(ModelCalled, series="Show"))
+    assert studio.calls == 2 * first.spend.calls - surveys
     assert statuses(studio.translate(sources, redo=True)) == ["translated"] * 2
 
 

@@ -19,6 +19,6 @@ def test_a_term_is_found_as_a_word(text, term, found):
 
 
 def test_a_rendering_may_be_inflected():
-    assert renders("Im Turm des alten Zöllners.", "alte Zöllner")
-    assert renders("Он дал Марине книгу.", "Марина")
-    assert not renders("Im Turm des Wächters.", "Zöllner")
+    assert renders("Im Turm des alten Zöllners.", "alte Zöllner", "de")
+    assert renders("Он дал Марине книгу.", "Марина", "ru")
+    assert not renders("Im Turm des Wächters.", "Zöllner", "de")

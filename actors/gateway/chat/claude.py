@@ -11,14 +11,16 @@ from anthropic.types import Message
 from subtroupe.actors.gateway.calls import CUT_OFF, REFUSED, TOO_LONG, Exchange, Prompt, Transient
 from subtroupe.actors.gateway.chat.http_faults import reply_for_error, without_key
 from subtroupe.actors.gateway.connection import Connection
-from subtroupe.events.values import Reply, Usage
+from subtroupe.events.values import Reply, ToolCall, Usage
 
 _FAILURES = {
     "end_turn": "",
+    "tool_use": "",
     "refusal": REFUSED,
     "max_tokens": CUT_OFF,
     "model_context_window_exceeded": TOO_LONG,
 }
+_WEB_SEARCH = {"type": "web_search_20260318", "name": "web_search", "allowed_callers": ["direct"]}
 
 
 class ClaudeBackend:
@@ -36,19 +38,7 @@ class ClaudeBackend:
         await self._client.close()
 
     async def send(self, prompt: Prompt, begun: Callable[[], None]) -> Exchange:
-        body: dict[str, Any] = {
-            "model": self._connection.name,
-            "max_tokens": prompt.max_tokens,
-            "system": [
-                {"type": "text", "text": block, "cache_control": {"type": "ephemeral"}}
-                for block in prompt.system
-            ],
-            "messages": [{"role": "user", "content": prompt.user}],
-            "output_config": {
-                "effort": prompt.effort,
-                "format": {"type": "json_schema", "schema": prompt.schema},
-            },
-        }
+        body = _body(prompt, self._connection.name)
         try:
             message = await self._stream(body, begun)
         except anthropic.APIStatusError as error:
@@ -65,7 +55,13 @@ class ClaudeBackend:
         text = "".join(block.text for block in message.content if block.type == "text")
         stop = str(message.stop_reason)
         failure = _FAILURES.get(stop, f"the reply stopped with {stop}")
-        reply = Reply(without_key(text, self._connection), _usage(message), failure)
+        calls = tuple(
+            ToolCall(block.id, block.name, msgspec.json.encode(block.input).decode())
+            for block in message.content
+            if block.type == "tool_use" and stop == "tool_use"
+        )
+        turn = without_key(_turn(message), self._connection) if calls else ""
+        reply = Reply(without_key(text, self._connection), _usage(message), failure, calls, turn)
         return Exchange(body, received, reply)
 
     async def _stream(self, body: dict[str, Any], begun: Callable[[], None]) -> Message:
@@ -84,6 +80,48 @@ class ClaudeBackend:
         return message
 
 
+def _body(prompt: Prompt, model: str) -> dict[str, Any]:
+    messages: list[dict[str, Any]] = [{"role": "user", "content": prompt.user}]
+    for each in prompt.rounds:
+        results = [
+            {"type": "tool_result", "tool_use_id": called.id, "content": result}
+            for called, result in each.results
+        ]
+        messages.append({"role": "assistant", "content": msgspec.json.decode(each.turn)})
+        messages.append({"role": "user", "content": results})
+    body: dict[str, Any] = {
+        "model": model,
+        "max_tokens": prompt.max_tokens,
+        "system": [
+            {"type": "text", "text": block, "cache_control": {"type": "ephemeral"}}
+            for block in prompt.system
+        ],
+        "messages": messages,
+        "output_config": {"effort": prompt.effort},
+    }
+    if prompt.web_searches:
+        body["tools"] = [_WEB_SEARCH | {"max_uses": prompt.web_searches}]
+    else:
+        body["output_config"]["format"] = {"type": "json_schema", "schema": prompt.schema}
+    if prompt.tools:
+        body["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
+            for tool in prompt.tools
+        ]
+    return body | ({"tool_choice": {"type": "none"}} if prompt.must_answer else {})
+
+
+def _turn(message: Message) -> str:
+    """Thinking must go back as it came, but without what the SDK adds to a streamed block."""
+    blocks = [
+        block.to_dict(mode="json", exclude_none=True, warnings=False)
+        for block in message.content
+        if block.type != "text" or block.text.strip()
+    ]
+    kept = [{k: v for k, v in block.items() if k != "parsed_output"} for block in blocks]
+    return msgspec.json.encode(kept).decode()
+
+
 def _usage(message: Message) -> Usage:
     usage = message.usage
     return Usage(
@@ -91,4 +129,5 @@ def _usage(message: Message) -> Usage:
         usage.output_tokens,
         usage.cache_read_input_tokens or 0,
         usage.cache_creation_input_tokens or 0,
+        usage.server_tool_use.web_search_requests if usage.server_tool_use else 0,
     )

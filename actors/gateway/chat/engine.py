@@ -1,59 +1,66 @@
-"""Answers a question with one call to a chat model."""
+"""Answers a question with a chat model."""
 
-import re
 from typing import Any
 
-import msgspec
+from msgspec import json
 
-from subtroupe.actors import questions
-from subtroupe.actors.gateway.calls import Call, Prompt, Unanswered
+from subtroupe.actors import questions as q
+from subtroupe.actors.gateway.calls import Call, Prompt
+from subtroupe.actors.gateway.chat.replies import THINKING_TOKENS, answer_in
 from subtroupe.actors.gateway.chat.request_text import request_text
 from subtroupe.actors.gateway.chat.schema import schema_of
-from subtroupe.actors.questions import BriefQuestion, DraftQuestion, JudgeQuestion, Question
+from subtroupe.actors.gateway.chat.tool_rounds import draft_with_tools
 
 _ANSWERS: dict[type, tuple[str, type]] = {
-    questions.BriefQuestion: ("brief", questions.BriefAnswer),
-    questions.DraftQuestion: ("draft", questions.DraftAnswer),
-    questions.JudgeQuestion: ("verdicts", questions.JudgeAnswer),
-    questions.RefineQuestion: ("refinement", questions.RefineAnswer),
-    questions.ReviseQuestion: ("revision", questions.ReviseAnswer),
+    q.ReadQuestion: ("beats", q.ReadAnswer),
+    q.LinkQuestion: ("links", q.LinkAnswer),
+    q.BriefQuestion: ("brief", q.BriefAnswer),
+    q.DraftQuestion: ("draft", q.DraftAnswer),
+    q.JudgeQuestion: ("verdicts", q.JudgeAnswer),
+    q.RefineQuestion: ("refinement", q.RefineAnswer),
+    q.ReviseQuestion: ("revision", q.ReviseAnswer),
 }
-_THINKING_TOKENS = 2500
-# Servers that do not enforce the schema put thoughts before the object, or a fence around it.
-_WRAPPING = re.compile(r"\A\s*(?:<think>.*?</think>)?[^{]*|[^}]*\Z", re.DOTALL)
 
 
-async def answer(question: Question[Any], call: Call) -> object:
+async def answer(question: q.Question[Any], call: Call) -> object:
     name, answer_type = _ANSWERS[type(question)]
-    work, prompts = question.work, question.job.policy.prompts
-    is_brief = isinstance(question, BriefQuestion)
-    shared = ["house", "translator"] if isinstance(question, DraftQuestion) else ["house"]
-    reply = await call(
-        work,
-        Prompt(
-            system=("\n\n".join(prompts[part] for part in shared), prompts[work.role]),
-            user=request_text(question),
-            schema_name=name,
-            schema=schema_of(answer_type),
-            reply_tokens=_reply_tokens(question),
-            # The last try may have failed for want of room to think.
-            thinking_tokens=_THINKING_TOKENS * (1 + is_brief) * (1 + work.retry),
-            effort="medium" if is_brief else "low",
-        ),
+    work = question.work
+    is_study = isinstance(question, q.BriefQuestion | q.LinkQuestion)
+    prompt = Prompt(
+        system=_system(question),
+        user=request_text(question),
+        schema_name=name,
+        schema=schema_of(answer_type),
+        reply_tokens=_reply_tokens(question),
+        # The last try may have failed for want of room to think.
+        thinking_tokens=THINKING_TOKENS * (1 + is_study) * (1 + work.retry),
+        effort="medium" if is_study else "low",
     )
-    if reply.failure:
-        raise Unanswered(reply.failure)
-    try:
-        return msgspec.json.decode(_WRAPPING.sub("", reply.text), type=answer_type, strict=False)
-    except msgspec.DecodeError as error:
-        raise Unanswered(f"the reply is not in the form asked for: {error}") from None
+    # A model that has failed once is given the simplest request that there is.
+    if isinstance(question, q.DraftQuestion) and question.tools and not work.retry:
+        return await draft_with_tools(question, prompt, call)
+    return answer_in(await call(work, prompt), answer_type)
 
 
-def _reply_tokens(question: Question[Any]) -> int:
+def _system(question: q.Question[Any]) -> tuple[str, ...]:
+    prompts = question.job.policy.prompts
+    if isinstance(question, q.ReadQuestion | q.LinkQuestion):
+        task = "story-reader" if isinstance(question, q.ReadQuestion) else "story-linker"
+        return (f"{prompts['story']}\n\n{prompts[task]}",)
+    shared = ["house", "translator"] if isinstance(question, q.DraftQuestion) else ["house"]
+    system = ["\n\n".join(prompts[part] for part in shared), prompts[question.work.role]]
+    if instructions := question.passage.memory.instructions:
+        system[-1] += f"\n\n{prompts['client']}\n\n{json.encode(instructions).decode()}"
+    return tuple(system)
+
+
+def _reply_tokens(question: q.Question[Any]) -> int:
     """Generous, since some languages take a token for every letter or two."""
     wanted = question.work.sentences
-    if isinstance(question, BriefQuestion):
-        return 600 + 40 * len(wanted)
-    if isinstance(question, JudgeQuestion):
+    if isinstance(question, q.ReadQuestion | q.LinkQuestion):
+        return 1500
+    if isinstance(question, q.BriefQuestion):
+        return 800 + 45 * len(wanted)
+    if isinstance(question, q.JudgeQuestion):
         return 100 + 70 * sum(len(question.options[number]) for number in wanted)
     return 200 + sum(20 + len(question.passage.sentence(n).text.encode()) for n in wanted)

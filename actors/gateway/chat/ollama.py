@@ -3,12 +3,22 @@
 import msgspec
 
 from subtroupe.actors.gateway.calls import CUT_OFF, Prompt
-from subtroupe.actors.gateway.chat.servers import Body, Piece, ServerBackend, messages_of
-from subtroupe.events.values import Usage
+from subtroupe.actors.gateway.chat.servers import Body, CallPiece, Piece, ServerBackend
+from subtroupe.events.values import ToolCall, Usage
+
+
+class _Function(msgspec.Struct):
+    name: str
+    arguments: dict[str, object] | None = None
+
+
+class _Call(msgspec.Struct):
+    function: _Function
 
 
 class _Message(msgspec.Struct):
     content: str = ""
+    tool_calls: list[_Call] | None = None
 
 
 class _Chunk(msgspec.Struct):
@@ -23,10 +33,12 @@ class OllamaBackend(ServerBackend):
     path = "api/chat"
 
     def _body(self, prompt: Prompt) -> Body:
+        conversation = self._conversation(prompt)
         return {
             "model": self._connection.name,
-            "messages": messages_of(prompt),
-            "format": prompt.schema,
+            **conversation,
+            # Held to a format, a model cannot call a tool.
+            **({} if "tools" in conversation else {"format": prompt.schema}),
             "stream": True,
             "think": False,
             # By default Ollama drops the start of a prompt that outgrows the context.
@@ -38,7 +50,18 @@ class OllamaBackend(ServerBackend):
             },
         }
 
+    def _spelled(self, called: ToolCall, result: str) -> tuple[Body, Body]:
+        function = {"name": called.name, "arguments": msgspec.json.decode(called.arguments)}
+        return {"function": function}, {"role": "tool", "tool_name": called.name, "content": result}
+
     def _piece(self, chunk: str) -> Piece:
         read = msgspec.json.decode(chunk, type=_Chunk)
         ending = CUT_OFF if read.done_reason == "length" else "" if read.done else None
-        return Piece(read.message.content, Usage(read.prompt_eval_count, read.eval_count), ending)
+        calls = [
+            CallPiece(
+                None, "", c.function.name, msgspec.json.encode(c.function.arguments or {}).decode()
+            )
+            for c in read.message.tool_calls or ()
+        ]
+        usage = Usage(read.prompt_eval_count, read.eval_count)
+        return Piece(read.message.content, usage, ending, calls)

@@ -5,14 +5,26 @@ from urllib.parse import urlsplit
 import msgspec
 
 from subtroupe.actors.gateway.calls import CUT_OFF, REFUSED, Prompt
-from subtroupe.actors.gateway.chat.servers import Body, Piece, ServerBackend, messages_of
-from subtroupe.events.values import Usage
+from subtroupe.actors.gateway.chat.servers import Body, CallPiece, Piece, ServerBackend
+from subtroupe.events.values import ToolCall, Usage
 
 _FAILURES = {"length": CUT_OFF, "content_filter": REFUSED}
 
 
+class _Function(msgspec.Struct):
+    name: str | None = None
+    arguments: str | None = None
+
+
+class _Call(msgspec.Struct):
+    index: int | None = None
+    id: str | None = None
+    function: _Function = msgspec.field(default_factory=_Function)
+
+
 class _Message(msgspec.Struct):
     content: str | None = None
+    tool_calls: list[_Call] | None = None
     refusal: str | None = None
 
 
@@ -56,7 +68,7 @@ class OpenAIBackend(ServerBackend):
         schema = {"name": prompt.schema_name, "strict": True, "schema": prompt.schema}
         body = {
             "model": self._connection.name,
-            "messages": messages_of(prompt),
+            **self._conversation(prompt),
             self._limit_field: prompt.max_tokens,
             "response_format": {"type": "json_schema", "json_schema": schema}
             if self._takes_schema
@@ -68,6 +80,13 @@ class OpenAIBackend(ServerBackend):
             # Otherwise it may pick a provider that ignores the schema.
             body["provider"] = {"require_parameters": True}
         return body
+
+    def _spelled(self, called: ToolCall, result: str) -> tuple[Body, Body]:
+        function = {"name": called.name, "arguments": called.arguments}
+        return (
+            {"id": called.id, "type": "function", "function": function},
+            {"role": "tool", "tool_call_id": called.id, "content": result},
+        )
 
     def _adapts(self, prompt: Prompt, refused: Body, complaint: str) -> bool:
         if "max_completion_tokens" in complaint and "nsupported" in complaint:
@@ -84,4 +103,8 @@ class OpenAIBackend(ServerBackend):
         message = choice.delta or choice.message or _Message()
         ending = _FAILURES.get(choice.finish_reason, "") if choice.finish_reason else None
         usage = read.usage.counted() if read.usage else None
-        return Piece(message.content or "", usage, REFUSED if message.refusal else ending)
+        calls = [
+            CallPiece(c.index, c.id or "", c.function.name or "", c.function.arguments or "")
+            for c in message.tool_calls or ()
+        ]
+        return Piece(message.content or "", usage, REFUSED if message.refusal else ending, calls)

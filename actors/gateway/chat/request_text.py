@@ -12,35 +12,76 @@ from subtroupe.actors.questions import (
     BriefQuestion,
     DraftQuestion,
     JudgeQuestion,
+    LinkQuestion,
     Question,
+    ReadQuestion,
     RefineQuestion,
     ReviseQuestion,
 )
-from subtroupe.events.assignments import Passage
-from subtroupe.events.values import Address, Candidate, Finding
+from subtroupe.events.entries import TROUPE, Evidence
+from subtroupe.events.values import Candidate, Finding
 from subtroupe.subtitles.languages import language_name
 from subtroupe.subtitles.scenes import starts_scene
 from subtroupe.subtitles.script import Sentence
 
 Entry = dict[str, Any]
+_MOST_LINKS = 3  # On one line, each way: a catchphrase may return in every episode.
 
 
 def request_text(question: Question[Any]) -> str:
-    job, passage, memory = question.job, question.passage, question.passage.memory
-    fields = _present(
-        title=job.title,
-        **{"from": language_name(job.source_language)},
-        into=f"{language_name(job.norms.language)} [{job.norms.language}]",
+    job = question.job
+    fields = {"title": job.title, "from": language_name(job.source_language)}
+    is_survey = isinstance(question, ReadQuestion | LinkQuestion)
+    details = _survey(question) if is_survey else _translation(question)
+    parts = (f'"{name}":{_json(value)}' for name, value in (fields | details).items())
+    return "{" + ",\n".join(parts) + "}"
+
+
+def _survey(question: Question[Any]) -> Entry:
+    beats = question.beats if isinstance(question, LinkQuestion) else {}
+    return _present(
+        episode=question.work.episode,
+        beats=[
+            _present(beat=label, episode=beat.episode, text=beat.source, summary=beat.summary)
+            for label, beat in beats.items()
+        ],
+        dialogue=[
+            _present(id=s.id, speaker=s.speaker, text=s.text) for s in question.passage.sentences
+        ],
+    )
+
+
+def _translation(question: Question[Any]) -> Entry:
+    language, memory = question.work.language, question.passage.memory
+    return _present(
+        into=f"{language_name(language)} [{language}]",
         profile=memory.profile,
         previously=memory.story,
-        characters=[
-            _present(name=c.name, gender=c.gender, voice=c.voice) for c in memory.characters
-        ],
+        characters=list(_characters(question)),
         terms=[_present(source=t.source, target=t.target, note=t.note) for t in memory.terms],
-        address=[_address(a, passage, question.work.episode) for a in memory.addresses],
+        forbidden=[_present(source=b.source, target=b.target, note=b.note) for b in memory.bans],
+        address=[
+            _present(speaker=a.speaker, listener=a.listener, form=a.form)
+            | _from_line(a.evidence, question)
+            for a in memory.addresses
+        ],
+        facts=[_present(subject=fact.subject, text=fact.text) for fact in memory.facts],
+        idioms=[_present(source=i.source, target=i.target, note=i.note) for i in memory.idioms],
+        earlier_lines=[
+            _present(text=e.source, translation=e.text, approved=e.evidence.origin != TROUPE)
+            for e in memory.examples
+        ],
+        recurring=tuple(memory.recurring),
         dialogue=list(_dialogue(question)),
     )
-    return "{" + ",\n".join(f'"{name}":{_json(value)}' for name, value in fields.items()) + "}"
+
+
+def _characters(question: Question[Any]) -> Iterator[Entry]:
+    seen = set()
+    for c in question.passage.memory.characters:
+        entry = _present(name=c.name, aliases=c.aliases, gender=c.gender, voice=c.voice)
+        yield entry | (_from_line(c.evidence, question) if c.name in seen else {})
+        seen.add(c.name)
 
 
 def _dialogue(question: Question[Any]) -> Iterator[Entry]:
@@ -79,7 +120,7 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
         italic=sentence.italic,
         sign=sentence.sign,
         new_speaker=sentence.new_speaker and number not in passage.speakers,
-    )
+    ) | _links(number, question)
     if isinstance(question, BriefQuestion):
         return line
     line |= {"seconds": sentence.seconds, "max_chars": sentence.max_chars}
@@ -111,18 +152,28 @@ def _checks(findings: Sequence[Finding]) -> list[str]:
     return [finding.detail for finding in findings]
 
 
-def _address(address: Address, passage: Passage, episode: str) -> Entry:
-    first = next(
-        (
-            sentence.id
-            for sentence in passage.sentences[1:]
-            if (episode, sentence.cues[0]) == (address.evidence.episode, address.evidence.cue)
-        ),
-        None,
-    )
+def _links(number: int, question: Question[Any]) -> Entry:
+    links, episode = question.passage.links, question.work.episode
     return _present(
-        speaker=address.speaker, listener=address.listener, form=address.form, first=first
+        sets_up=[
+            _present(kind=link.kind, keep=link.keep, later=link.pay_off.source)
+            for link in links
+            if link.set_up.is_at(episode, number)
+        ][:_MOST_LINKS],
+        pays_off=[
+            _present(kind=link.kind, earlier=link.set_up.source, translation=link.set_up.wording)
+            for link in links
+            if link.pay_off.is_at(episode, number)
+        ][:_MOST_LINKS],
     )
+
+
+def _from_line(evidence: Evidence, question: Question[Any]) -> Entry:
+    """Marks an entry that takes over within the passage."""
+    sentences = question.passage.sentences
+    if evidence.episode != question.work.episode or evidence.cue <= sentences[0].cues[0]:
+        return {}
+    return _present(first=next((s.id for s in sentences if s.cues[-1] >= evidence.cue), None))
 
 
 def _present(**fields: object) -> Entry:

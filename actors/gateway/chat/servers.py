@@ -1,7 +1,7 @@
 """What all chat servers but Claude's share: a streamed reply, which is dropped if it runs away."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, NamedTuple
 
 import httpx2
@@ -10,11 +10,20 @@ import msgspec
 from subtroupe.actors.gateway.calls import Exchange, Prompt, Transient, usage_bounds
 from subtroupe.actors.gateway.chat.http_faults import reply_for_error, without_key
 from subtroupe.actors.gateway.connection import Connection, is_loopback
-from subtroupe.events.values import Reply, Usage
+from subtroupe.events.values import Reply, ToolCall, Usage
 
 Body = dict[str, Any]
 RAN_AWAY = "the reply went on and on"
 _LOOP_CHARS = 600
+
+
+class CallPiece(NamedTuple):
+    """A tool call, or a part of one that later chunks with the same place continue."""
+
+    place: int | None
+    id: str
+    name: str
+    arguments: str
 
 
 class Piece(NamedTuple):
@@ -23,6 +32,7 @@ class Piece(NamedTuple):
     text: str = ""
     usage: Usage | None = None
     ending: str | None = None  # In the last piece: why the reply holds no answer, or else "".
+    calls: Sequence[CallPiece] = ()
 
 
 def client_options(connection: Connection) -> dict[str, Any]:
@@ -35,15 +45,9 @@ def client_options(connection: Connection) -> dict[str, Any]:
     }
 
 
-def messages_of(prompt: Prompt) -> list[Body]:
-    return [
-        {"role": "system", "content": "\n\n".join(prompt.system)},
-        {"role": "user", "content": prompt.user},
-    ]
-
-
 class ServerBackend(ABC):
     path: str
+    _takes_tools = True  # Until the server says otherwise.
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -69,6 +73,14 @@ class ServerBackend(ABC):
             raise Transient(
                 f"the connection failed ({type(error).__name__})", billed=billed
             ) from None
+        # Many models, and servers as they are started by default, have no tools.
+        if (
+            "tools" in body
+            and response.status_code in (400, 404, 422, 500)
+            and "tool" in response.text.lower()
+        ):
+            self._takes_tools = False
+            return await self.send(prompt, begun)
         if response.status_code in (400, 422) and self._adapts(prompt, body, response.text):
             return await self.send(prompt, begun)
         return self._failed(body, response, response.text)
@@ -80,6 +92,27 @@ class ServerBackend(ABC):
     def _piece(self, chunk: str) -> Piece:
         """Raises msgspec.DecodeError for anything else, such as an error."""
 
+    @abstractmethod
+    def _spelled(self, called: ToolCall, result: str) -> tuple[Body, Body]:
+        """A call as an entry of `tool_calls`, and the message that answers it."""
+
+    def _conversation(self, prompt: Prompt) -> Body:
+        messages: list[Body] = [
+            {"role": "system", "content": "\n\n".join(prompt.system)},
+            {"role": "user", "content": prompt.user},
+        ]
+        if not (prompt.tools and self._takes_tools):
+            return {"messages": messages}
+        for each in prompt.rounds:
+            calls, results = zip(*(self._spelled(*pair) for pair in each.results), strict=True)
+            messages += [{"role": "assistant", "content": "", "tool_calls": calls}, *results]
+        functions = (
+            {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+            for tool in prompt.tools
+        )
+        tools = [{"type": "function", "function": function} for function in functions]
+        return {"messages": messages} | ({} if prompt.must_answer else {"tools": tools})
+
     def _adapts(self, prompt: Prompt, refused: Body, complaint: str) -> bool:
         """Whether the same prompt would now be sent in a form that the server may take."""
         return False
@@ -88,6 +121,7 @@ class ServerBackend(ABC):
         kind = response.headers.get("content-type", "")
         is_stream = "event-stream" in kind or "ndjson" in kind
         text, usage, ending, last = "", None, None, ""
+        calls: list[CallPiece] = []
         async for last in _chunks(response, is_stream):
             try:
                 piece = self._piece(last)
@@ -95,7 +129,8 @@ class ServerBackend(ABC):
                 return self._failed(body, response, last)
             text, usage = text + piece.text, piece.usage or usage
             ending = ending or (ending if piece.ending is None else piece.ending)
-            if is_stream and _runs_away(text, prompt):
+            calls += piece.calls
+            if is_stream and (_runs_away(text, prompt) or len(calls) > 4 * prompt.reply_tokens):
                 ending = RAN_AWAY
                 break
         if is_stream and ending is None:
@@ -104,13 +139,31 @@ class ServerBackend(ABC):
         if usage is None or usage == Usage():
             likely = usage_bounds(prompt)[0]
             usage = Usage(likely.input_tokens, max(likely.output_tokens, len(text.encode()) // 3))
-        reply = Reply(without_key(text, self._connection), usage, ending or "")
+        reply = Reply(
+            without_key(text, self._connection),
+            usage,
+            ending or "",
+            () if ending else _whole(calls),
+        )
         return Exchange(body, without_key(last, self._connection), reply)
 
     def _failed(self, body: Body, response: httpx2.Response, said: str) -> Exchange:
         received = without_key(said, self._connection)
         reply = reply_for_error(response.status_code, received, response.headers, self._connection)
         return Exchange(body, received, reply)
+
+
+def _whole(pieces: Sequence[CallPiece]) -> tuple[ToolCall, ...]:
+    calls: list[ToolCall] = []
+    places: dict[int | None, int] = {}
+    for place, call_id, name, arguments in pieces:
+        if name:
+            places[place] = len(calls)
+            calls.append(ToolCall(call_id or f"call_{len(calls)}", name, arguments))
+        elif place in places:
+            begun = calls[places[place]]
+            calls[places[place]] = ToolCall(begun.id, begun.name, begun.arguments + arguments)
+    return tuple(calls)
 
 
 async def _chunks(response: httpx2.Response, is_stream: bool) -> AsyncIterator[str]:

@@ -1,7 +1,7 @@
 """Answers the roles' questions with a translation model's beams and scores, and checks in code."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,14 +10,21 @@ from subtroupe.actors import questions as q
 from subtroupe.actors.checks import LENGTH, TERM, check
 from subtroupe.actors.gateway.calls import Call, Scoring
 from subtroupe.actors.gateway.offline.condensing import condensed
-from subtroupe.actors.gateway.offline.names import hide, recurring_names, reveal
-from subtroupe.actors.gateway.offline.search import BEAMS, Hypothesis, copied_share, fetch, search
+from subtroupe.actors.gateway.offline.repair import with_terms_kept
+from subtroupe.actors.gateway.offline.search import (
+    BEAMS,
+    WIDE_BEAMS,
+    Hypothesis,
+    copied_share,
+    fetch,
+    search,
+)
 from subtroupe.actors.gateway.offline.segments import CLAUSES, PHRASES, SENTENCES
 from subtroupe.actors.guards.junk import find_fault
 from subtroupe.actors.shortening import harm_of
 from subtroupe.actors.translator import COLLOQUIAL, EXPRESSIVE, FAITHFUL, LENGTH_AWARE, NATURAL
-from subtroupe.events.values import Finding, Memory
-from subtroupe.projections.memory import terms_in
+from subtroupe.events.entries import Memory
+from subtroupe.events.values import Finding
 from subtroupe.subtitles.inline_tags import untagged
 from subtroupe.subtitles.script import Sentence
 from subtroupe.subtitles.terms import mentions
@@ -32,7 +39,6 @@ _DISLIKES: dict[str, Callable[[Sentence, str], float]] = {
     COLLOQUIAL: lambda source, text: 0.2 * len(_FORMAL_YOU.findall(text)),
 }
 _MENTIONS_TRIED = 3
-_WIDE_BEAMS = 16
 _SHORTENING_DOUBT = 0.25  # How much less likely each of its tokens may be, as a logarithm.
 _LEAST_SHARE_OF_SOURCE = 0.7  # Anything shorter has left a clause out.
 
@@ -49,25 +55,25 @@ async def answer(question: q.Question[Any], call: Call) -> object:
 
 
 async def _brief(question: q.BriefQuestion, call: Call) -> q.BriefAnswer:
-    """Locks a recurring name as it is, if the model mostly leaves it so: "Monday" it translates."""
-    sentences = question.passage.sentences
-    locked = {term.source for term in question.passage.memory.terms}
-    tried = {
-        name: sorted((s for s in sentences if mentions(s.text, name)), key=lambda s: len(s.text))[
-            :_MENTIONS_TRIED
-        ]
-        for name in recurring_names([sentence.text for sentence in sentences])
-        if name not in locked
+    """Locks a recurring name as it is, unless the model takes it for a word, as it does Monday."""
+    names, sentences = question.passage.memory.recurring, question.passage.sentences
+    texts = sorted((sentence.text for sentence in sentences), key=len)
+    trials = {
+        name: [name, *[text for text in texts if mentions(text, name)][:_MENTIONS_TRIED]]
+        for name, is_called in names.items()
+        if not is_called
     }
-    sources = {sentence.id: sentence.text for found in tried.values() for sentence in found}
-    beams = await search(question, call, question.work, sources, beams=1)
-    return q.BriefAnswer(
-        terms=tuple(
-            q.ProposedTerm(name, name, "a name")
-            for name, found in tried.items()
-            if 2 * sum(mentions(beams[s.id][0].text, name) for s in found) > len(found)
+    sources = list(dict.fromkeys(text for tried in trials.values() for text in tried))
+    beams = await search(question, call, question.work, dict(enumerate(sources)), beams=1)
+    translations = {source: beams[place][0].text for place, source in enumerate(sources)}
+
+    def is_kept(name: str) -> bool:
+        return 2 * sum(mentions(translations[text], name) for text in trials[name]) >= len(
+            trials[name]
         )
-    )
+
+    kept = (name for name, is_called in names.items() if is_called or is_kept(name))
+    return q.BriefAnswer(terms=tuple(q.ProposedTerm(name, name, "a name") for name in kept))
 
 
 async def _draft(question: q.DraftQuestion, call: Call) -> q.DraftAnswer:
@@ -131,7 +137,8 @@ def _mark(sentence: Sentence, option: q.Option, log_probability: float) -> q.Mar
 
 async def _refine(question: q.RefineQuestion, call: Call) -> q.RefineAnswer:
     findings = {number: question.best[number].findings for number in question.work.sentences}
-    mended = await _with_terms_kept(question, call, findings)
+    broken = {number: question.best[number].text for number in _breaking_terms(findings)}
+    mended = await with_terms_kept(question, call, broken)
     too_long = [
         n for n in findings if n not in mended and any(f.kind == LENGTH for f in findings[n])
     ]
@@ -147,7 +154,7 @@ async def _shortened(question: q.RefineQuestion, call: Call, ids: list[int]) -> 
     sources = {n: condensed(passage.sentence(n).text, job.source_language) for n in ids}
     work = replace(question.work, role="shortener", sentences=tuple(ids))
     shortened = {}
-    for number, beam in (await search(question, call, work, sources, beams=_WIDE_BEAMS)).items():
+    for number, beam in (await search(question, call, work, sources, beams=WIDE_BEAMS)).items():
         sentence, before = passage.sentence(number), question.best[number].text
         least = beam[0].log_probability - _SHORTENING_DOUBT
         fitting = (
@@ -165,7 +172,8 @@ async def _shortened(question: q.RefineQuestion, call: Call, ids: list[int]) -> 
 
 async def _revise(question: q.ReviseQuestion, call: Call) -> q.ReviseAnswer:
     findings = {number: question.findings[number] for number in question.work.sentences}
-    mended = await _with_terms_kept(question, call, findings)
+    broken = {number: question.passage.translations[number] for number in _breaking_terms(findings)}
+    mended = await with_terms_kept(question, call, broken)
     changes = [
         q.RevisedLine(number, text, "restores a locked term") for number, text in mended.items()
     ]
@@ -180,27 +188,8 @@ async def _revise(question: q.ReviseQuestion, call: Call) -> q.ReviseAnswer:
     return q.ReviseAnswer(tuple(changes))
 
 
-async def _with_terms_kept(
-    question: q.Question[Any], call: Call, findings: dict[int, tuple[Finding, ...]]
-) -> dict[int, str]:
-    """New translations of the sentences that lost a term."""
-    passage = question.passage
-    hidden = {
-        sentence.id: hide(sentence.text, terms_in(sentence.text, passage.memory.terms))
-        for sentence in map(passage.sentence, findings)
-        if any(finding.kind == TERM for finding in findings[sentence.id])
-    }
-    sources = {number: source for number, (source, _) in hidden.items()}
-    mended = {}
-    for number, beam in (await search(question, call, question.work, sources)).items():
-        revealed = [
-            hypothesis._replace(text=text)
-            for hypothesis in beam
-            if (text := reveal(hypothesis.text, hidden[number][1]))
-        ]
-        if usable := _usable(question, passage.sentence(number), revealed):
-            mended[number] = usable[0].text
-    return mended
+def _breaking_terms(findings: Mapping[int, Sequence[Finding]]) -> list[int]:
+    return [number for number, found in findings.items() if any(f.kind == TERM for f in found)]
 
 
 def _usable(

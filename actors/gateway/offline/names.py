@@ -1,48 +1,65 @@
-"""Names without a chat model: found by their capitals, and kept by hiding them from the model."""
+"""Keeps a term from a translation model, which cannot be told how to render it."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from subtroupe.events.values import Term
-from subtroupe.subtitles.breaks import ends_sentence
-from subtroupe.subtitles.inline_tags import untagged
+from subtroupe.events.entries import Term
 from subtroupe.subtitles.terms import mention_pattern
 
-# Names that translation models have seen often and copy as they are.
-_STAND_INS = ("Robert", "Maria", "Thomas", "Linda", "Martin", "Sandra", "Daniel", "Laura")
+# Words that translation models have seen often and copy as they are.
+_NAMES = (
+    "Robert",
+    "Maria",
+    "Thomas",
+    "Linda",
+    "Martin",
+    "Sandra",
+    "Daniel",
+    "Laura",
+    "Paul",
+    "Anna",
+)
+_NOUNS = ("taxi", "piano", "radio", "sauna", "jazz", "yoga", "karate", "bikini", "tango", "ninja")
+_PLURAL = "(?:e?s)?"
 
 
-def recurring_names(texts: Sequence[str]) -> list[str]:
-    """Words that recur with a capital, once at least in mid-sentence, and never without one."""
-    counts: Counter[str] = Counter()
-    mid_sentence = set()
-    for text in map(untagged, texts):
-        for found in re.finditer(r"[^\W\d_]{3,}", text):
-            counts[found[0]] += 1
-            before = text[: found.start()].rstrip(" \"'“‘([♪-").rpartition(" ")[2]
-            if before and not ends_sentence(before) and not before.endswith(":"):
-                mid_sentence.add(found[0])
-    return [
-        word
-        for word, count in counts.items()
-        if word.istitle() and count > 1 and word in mid_sentence and word.lower() not in counts
-    ]
-
-
-def hide(source: str, terms: Iterable[Term]) -> tuple[str, dict[str, str]]:
-    """The source with stand-ins for its terms, and the rendering that each stands for."""
-    renderings = {}
-    free = (name for name in _STAND_INS if name not in source)
-    for term, stand_in in zip(sorted(terms, key=lambda t: -len(t.source)), free, strict=False):
-        source = mention_pattern(term.source).sub(stand_in, source)
-        renderings[stand_in] = term.target
+def hide(source: str, terms: Sequence[Term], turn: int) -> tuple[str, dict[str, str]]:
+    """The source with stand-ins for its terms, and their renderings. Each turn has other ones."""
+    renderings: dict[str, str] = {}
+    for term in _longest_first(terms):
+        stand_ins = _NOUNS if term.source.islower() and turn == 0 else _NAMES[turn:]
+        free = (s for s in stand_ins if s not in renderings and s.lower() not in source.lower())
+        if stand_in := next(free, None):
+            source = _with_plural(term).sub(stand_in, source)
+            renderings[stand_in] = term.target
     return source, renderings
 
 
-def reveal(translation: str, renderings: dict[str, str]) -> str | None:
-    """None if the model lost a stand-in."""
-    if not all(stand_in in translation for stand_in in renderings):
+def reveal(hidden: str, translation: str, renderings: dict[str, str]) -> str | None:
+    """None if the model lost a stand-in, or made more of them."""
+    if any(translation.lower().count(s.lower()) != hidden.count(s) for s in renderings):
         return None
-    pattern = "|".join(renderings) or "(?!)"
-    return re.sub(pattern, lambda found: renderings[found[0]], translation)
+    by_word = {stand_in.lower(): rendering for stand_in, rendering in renderings.items()}
+    pattern = re.compile("|".join(by_word) or "(?!)", re.IGNORECASE)
+    return pattern.sub(lambda found: by_word[found[0].lower()], translation)
+
+
+def around_terms(source: str, terms: Sequence[Term]) -> list[str]:
+    """The text between the terms, and in the odd places their renderings."""
+    pieces = [source]
+    for term in _longest_first(terms):
+        for place in reversed(range(0, len(pieces), 2)):
+            between = _with_plural(term).split(pieces[place])
+            pieces[place : place + 1] = [each for text in between for each in (term.target, text)][
+                1:
+            ]
+    return pieces
+
+
+def _with_plural(term: Term) -> re.Pattern[str]:
+    pattern = mention_pattern(term.source)
+    return re.compile(pattern.pattern + _PLURAL, pattern.flags)
+
+
+def _longest_first(terms: Sequence[Term]) -> list[Term]:
+    return sorted(terms, key=lambda term: -len(term.source))

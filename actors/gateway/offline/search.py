@@ -12,7 +12,7 @@ from subtroupe.actors.gateway.offline.segments import SENTENCES, Grain, joined, 
 from subtroupe.actors.questions import Answer, Question
 from subtroupe.events.values import Work
 
-BEAMS = 5
+BEAMS, WIDE_BEAMS = 5, 16
 
 
 class Hypothesis(NamedTuple):

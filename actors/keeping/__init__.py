@@ -1,0 +1,1 @@
+"""The memory keeper's rules for what a model tells it."""

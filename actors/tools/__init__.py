@@ -1,0 +1,1 @@
+"""The tools that a translator may call."""

@@ -1,0 +1,40 @@
+"""The eight tools as a model sees them. They are in every draft request, so they are terse."""
+
+from msgspec import Struct
+
+
+class Query(Struct, frozen=True):
+    query: str
+
+
+class NewTerm(Struct, frozen=True):
+    source: str
+    target: str
+
+
+class OneLine(Struct, frozen=True):
+    id: int
+
+
+class Wording(OneLine, frozen=True):
+    text: str
+
+
+LOOK_UP_TERM, REGISTER_TERM, SEARCH_MEMORY = "look_up_term", "register_term", "search_memory"
+GET_CONTEXT, CHECK_FIT, CHECK_FLUENCY = "get_context", "check_fit", "check_fluency"
+LOOK_UP_IDIOM, SEARCH_WEB = "look_up_idiom", "search_web"
+
+# What each does, and the arguments that it takes.
+TOOLS: dict[str, tuple[str, type]] = {
+    LOOK_UP_TERM: ("What the series knows of a name or term that the request lacks.", Query),
+    REGISTER_TERM: ("Proposes a rendering for the series, and reports any conflict.", NewTerm),
+    SEARCH_MEMORY: ("Lines of earlier episodes like this source text, with translations.", Query),
+    GET_CONTEXT: ("Eight lines on each side of a line, and its scene.", OneLine),
+    CHECK_FIT: ("A wording's length, reading speed and line breaks, against the limits.", Wording),
+    CHECK_FLUENCY: ("Slips in a wording: untranslated or doubled words, punctuation.", Wording),
+    LOOK_UP_IDIOM: ("Renderings that the series has used for an idiom or a situation.", Query),
+    SEARCH_WEB: (
+        "Explains jargon or a reference. Give the phrase alone, as the line has it.",
+        Query,
+    ),
+}

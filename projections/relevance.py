@@ -1,0 +1,97 @@
+"""Which entries of memory bear on a text. A request carries no others, so it does not grow."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec.structs import replace
+
+from subtroupe.events.entries import TROUPE, Address, Character, Entry, Fact, Memory, Term
+from subtroupe.projections.accepted_lines import most_alike
+from subtroupe.projections.memory import as_of, filtered
+from subtroupe.subtitles.inline_tags import untagged
+from subtroupe.subtitles.script import Sentence
+from subtroupe.subtitles.terms import mention_test, mentions
+
+_MAIN_CAST = 8
+_EXAMPLES_A_PASSAGE = 3
+_EXAMPLES_A_BRIEF = 12
+
+
+def terms_in(text: str, terms: Iterable[Term]) -> tuple[Term, ...]:
+    """Leaves out a term that occurs only inside a longer one: York, in New York."""
+    plain = untagged(text)
+    found = [term for term in terms if mentions(plain, term.source)]
+
+    def stands_alone(term: Term) -> bool:
+        rest = plain
+        for other in found:
+            if len(other.source) > len(term.source):
+                rest = rest.replace(other.source, " ")
+        # Of two spellings that both match, the user's counts.
+        is_outranked = not term.evidence.is_users and any(
+            other.evidence.is_users
+            and mentions(term.source, other.source)
+            and len(other.source) == len(term.source)
+            for other in found
+        )
+        return mentions(rest, term.source) and not is_outranked
+
+    return tuple(filter(stands_alone, found))
+
+
+def for_episode(memory: Memory, texts: Iterable[str]) -> Memory:
+    is_said = mention_test(untagged("\n".join(texts)))
+    # People speak in episodes in which nobody says their names.
+    cast = set(list(dict.fromkeys(character.name for character in memory.characters))[:_MAIN_CAST])
+    cast |= {c.name for c in memory.characters if any(map(is_said, c.names))}
+    cast |= {character.name for character in memory.characters if character.evidence.is_users}
+    cast |= {n for a in memory.addresses if a.evidence.is_users for n in (a.speaker, a.listener)}
+    locked = {term.source for term in memory.terms}
+    return replace(
+        _bearing(memory, lambda source: source in cast or is_said(source), cast),
+        recurring={
+            n: called for n, called in memory.recurring.items() if n not in locked and is_said(n)
+        },
+    )
+
+
+def for_brief(memory: Memory, sentences: Sequence[Sentence]) -> Memory:
+    """People's lines show the memory keeper which terms and which style the series has."""
+    texts = [sentence.text for sentence in sentences]
+    by_people = [example for example in memory.examples if example.evidence.origin != TROUPE]
+    return replace(
+        for_episode(memory, [*texts, *(sentence.speaker for sentence in sentences)]),
+        examples=most_alike(by_people, texts, _EXAMPLES_A_BRIEF),
+    )
+
+
+def for_passage(
+    memory: Memory,
+    episode: str,
+    sentences: Sequence[Sentence],
+    neighbours: Sequence[Sentence],
+    notes: str,
+) -> Memory:
+    """`notes` are those on its scenes and speakers, which tell who is there."""
+    texts = [sentence.text for sentence in sentences]
+    text = untagged("\n".join([*texts, *(sentence.text for sentence in neighbours)]))
+    is_there = mention_test(f"{text}\n{notes}")
+    cast = {c.name for c in memory.characters if any(map(is_there, c.names))}
+    memory = as_of(memory, episode, sentences[0].cues[0], sentences[-1].cues[-1])
+    return replace(
+        _bearing(memory, mention_test(text), cast),
+        story="",
+        recurring={},
+        examples=most_alike(memory.examples, texts, _EXAMPLES_A_PASSAGE),
+    )
+
+
+def _bearing(memory: Memory, is_said: Callable[[str], bool], cast: set[str]) -> Memory:
+    def bears(entry: Entry) -> bool:
+        if isinstance(entry, Character):
+            return entry.name in cast
+        if isinstance(entry, Address):
+            return {entry.speaker, entry.listener} <= cast
+        source = entry.subject if isinstance(entry, Fact) else entry.source
+        return not source or is_said(source)
+
+    return filtered(memory, bears)

@@ -1,0 +1,157 @@
+"""`fix`: records the user's words for some cues, and writes the file again with them."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from subtroupe.actors.gateway.gateway import Gateway
+from subtroupe.actors.guards.junk import visible
+from subtroupe.actors.log_writer import LogWriter
+from subtroupe.errors import BadInput
+from subtroupe.events.live import open_log
+from subtroupe.events.reading import read_events
+from subtroupe.events.stored import Corrected, EpisodeFinished, EpisodeStarted
+from subtroupe.events.values import Finding
+from subtroupe.projections.series import Series
+from subtroupe.runners.code_version import code_version
+from subtroupe.runners.correcting import Corrector
+from subtroupe.runners.episode import translate_episode
+from subtroupe.runners.hosts.in_process import InProcessTroupe
+from subtroupe.runners.outputs import holds, record_output, write_file
+from subtroupe.runners.planning import LOCKED
+from subtroupe.runners.series_log import append_to, load_series, record_doubts
+from subtroupe.runners.settings import Settings
+from subtroupe.runners.store import Origin, store_of
+from subtroupe.runners.take import Take
+from subtroupe.runners.why import find_cue
+from subtroupe.subtitles.conversion import only_emphasis
+from subtroupe.subtitles.edits import Edits
+from subtroupe.subtitles.inline_tags import untagged
+from subtroupe.subtitles.reading import MAX_CUE_CHARS, parse, read_text
+
+
+class FixReport(msgspec.Struct):
+    output: str
+    corrected: list[int]  # The cues.
+    flagged: dict[int, tuple[Finding, ...]] = {}  # Of those.
+    has_other_edits: bool = False  # Than to words, so later runs go on leaving the file alone.
+
+
+def fix(
+    file: str | Path,
+    cue: int | str | None = None,
+    text: str | None = None,
+    *,
+    settings: Settings | None = None,
+    on_wait: Callable[[], None] = lambda: None,
+) -> FixReport:
+    """Takes in any edits that the file has, and with `cue` and `text` one more."""
+    path, store = Path(file), store_of(settings)
+    if (cue is None) != (text is None):
+        raise BadInput("give a cue and its text, or neither to take in the file's edits")
+    with store.locked(store.origin_of(path), on_wait):
+        origin = store.origin_of(path)
+        state, (started, finished) = load_series(origin.folder), _read_take(origin)
+        key = started.language, started.episode
+        if state.locked_take(*key):
+            raise BadInput(f"{path}: {LOCKED}")
+        edits = _edits_in(path, finished.output)
+        corrector = Corrector(started, finished, state.users.corrections.get(key, ()))
+        taken = [c.number for n, c in edits.reworded.items() if corrector.edited(n, c, edits)]
+        typed = None if cue is None else find_cue(edits.theirs, str(cue).strip()).number
+        if typed is not None:
+            if typed not in edits.originals:
+                raise BadInput(
+                    f"cue {typed} was added in an editor, so only there can it be changed"
+                )
+            corrector.typed(edits.originals[typed].number, _checked(text or ""))
+        is_ours = edits.are_only_words and len(taken) == len(edits.reworded)
+        report = FixReport(
+            str(path), sorted({*taken, *filter(None, [typed])}), has_other_edits=not is_ours
+        )
+        if not report.corrected:
+            if is_ours and not holds(path, finished.output):
+                write_file(path, finished.output)  # An editor has only saved it in its own way.
+            return report
+
+        corrected = Corrected(state.users.count, *key, corrector.corrections())
+        append_to(origin.folder, corrected)
+        state.apply("", corrected)
+        take, refitted = asyncio.run(_refit(_start_again(started, finished, state), origin))
+        state.apply(take, refitted)
+        is_copy = refitted.output == started.source
+        record_output(path, refitted.output, Origin(origin.folder, take), store, is_copy=is_copy)
+        if is_ours:
+            write_file(path, refitted.output)
+        elif typed is not None:
+            write_file(path, _patched(edits, typed, refitted))
+        record_doubts(origin.folder, state, started.language)
+    flags = ((n, refitted.flagged.get(edits.originals[n].number)) for n in report.corrected)
+    report.flagged = {number: found for number, found in flags if found}
+    return report
+
+
+def _read_take(origin: Origin) -> tuple[EpisodeStarted, EpisodeFinished]:
+    with open_log(origin.folder) as log:
+        [started] = read_events(log, EpisodeStarted, id=origin.take)
+        return started.event, read_events(log, EpisodeFinished, take=origin.take)[0].event
+
+
+def _edits_in(path: Path, output: str) -> Edits:
+    ours = parse(output)
+    try:
+        return Edits(
+            ours, parse(read_text(path)) if path.exists() and not holds(path, output) else ours
+        )
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+def _checked(text: str) -> str:
+    """A shell makes a line break hard to type, so \\n stands for one."""
+    lines = [visible(line) for line in re.split(r"\\[nN]|\r\n?|\n", text)]
+    if not untagged("".join(lines)).strip() or len(text) > MAX_CUE_CHARS:
+        raise BadInput(f"a cue takes from 1 to {MAX_CUE_CHARS:,} characters")
+    return "\n".join(filter(None, lines))
+
+
+def _start_again(
+    started: EpisodeStarted, finished: EpisodeFinished, state: Series
+) -> EpisodeStarted:
+    key = started.language, started.episode
+    standing = (take.finished for take in state.standing_takes(*key))
+    latest = next(
+        (other for other in standing if other.source_hash == finished.source_hash), finished
+    )
+    return replace(
+        started,
+        edition=state.next_edition(*key),
+        memory=latest.memory,
+        earlier_lines=latest.lines,
+        notes=latest.notes,
+        outdated={},
+        corrections=state.users.corrections[key],
+        code_version=code_version(),
+        only_refit=True,
+    )
+
+
+async def _refit(started: EpisodeStarted, origin: Origin) -> tuple[str, EpisodeFinished]:
+    log = LogWriter({started.title: origin.folder})
+    take = Take(started.title, started, InProcessTroupe(log, Gateway(log, {}, None)))
+    try:
+        return take.job.take, await translate_episode(take)
+    finally:
+        await log.close()
+
+
+def _patched(edits: Edits, number: int, refitted: EpisodeFinished) -> str:
+    """The user's own file, with this one cue changed."""
+    ours, theirs = parse(refitted.output), edits.theirs
+    cue = ours.cues[edits.originals[number].number - 1]
+    content = cue.content if ours.format == theirs.format else only_emphasis(cue, theirs.format)
+    return theirs.with_contents({number: content})

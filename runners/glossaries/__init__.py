@@ -1,0 +1,1 @@
+"""Series memory as the files that users keep it in."""

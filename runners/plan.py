@@ -1,0 +1,105 @@
+"""What a run knows of one series, and what it has to do for it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from subtroupe.actors.gateway.connection import OFFLINE, Connection
+from subtroupe.events.digest import digest_text
+from subtroupe.events.entries import Memory
+from subtroupe.events.stored import MemoryEdited, RedoOrdered
+from subtroupe.events.values import AcceptedLine, Preset
+from subtroupe.projections.dependencies import outdated
+from subtroupe.projections.series import FinishedTake, Series
+from subtroupe.runners.choosing import choose_connection, searcher_for
+from subtroupe.runners.presets import PRESETS
+from subtroupe.runners.settings import Settings
+from subtroupe.runners.store import IMPORTED_FILE, Store
+from subtroupe.runners.task import Task
+from subtroupe.subtitles.corrections import Correction
+from subtroupe.subtitles.recurring import recurring_names
+
+
+@dataclass
+class Plan:
+    name: str
+    store: Store
+    settings: Settings
+    state: Series
+    tasks: list[Task]
+    may_search_web: bool = False
+    edits: list[MemoryEdited] = field(default_factory=list)  # In the state, but not yet in the log.
+    redo: RedoOrdered | None = None
+    to_translate: list[Task] = field(default_factory=list)
+    to_restore: list[tuple[Task, FinishedTake]] = field(default_factory=list)
+    _whole_memory: dict[str, Memory] = field(default_factory=dict)
+
+    @property
+    def folder(self) -> Path:
+        return self.store.folder(self.name)
+
+    @property
+    def title(self) -> str:
+        """As first spelled, so that another spelling does not change the requests."""
+        return self.state.last_run.series if self.state.last_run else self.name
+
+    @cached_property
+    def preset(self) -> Preset:
+        remembered = self.state.last_run.preset if self.state.last_run else "standard"
+        preset, settings = PRESETS[self.settings.quality or remembered], self.settings
+        can_read = self.connection.provider != OFFLINE
+        looks_ahead = preset.look_ahead and settings.look_ahead and settings.memory and can_read
+        return replace(preset, memory=settings.memory, look_ahead=looks_ahead)
+
+    @cached_property
+    def connection(self) -> Connection:
+        imported = (self.folder / IMPORTED_FILE).exists()
+        return choose_connection(self.settings, self.state.last_run, imported)
+
+    @cached_property
+    def web(self) -> str:
+        return searcher_for(self.connection, self.preset) if self.may_search_web else ""
+
+    @property
+    def needs_model(self) -> bool:
+        return any(task.report.estimate.calls for task in self.to_translate)
+
+    @cached_property
+    def recurring(self) -> dict[str, bool]:
+        """In the episodes that are finished and those that will be, so the same after a stop."""
+        records = (r for language in self.state.languages for r in self.state.records(language))
+        texts = {line.source for record in records for line in record.lines}
+        texts |= {sentence.text for task in self.to_translate for sentence in task.sentences}
+        return recurring_names(sorted(texts), self.to_translate[0].source.language)
+
+    def takes_of_source(self, task: Task) -> list[FinishedTake]:
+        """The latest first."""
+        source_hash = digest_text(task.source.text)
+        takes = self.state.standing_takes(*task.key)
+        return [take for take in takes if take.finished.source_hash == source_hash]
+
+    def earlier_take(self, task: Task) -> FinishedTake | None:
+        """The one whose lines a new take starts from."""
+        takes = self.takes_of_source(task) or self.state.standing_takes(*task.key)
+        return self.state.locked_take(*task.key) or next(iter(takes), None)
+
+    def earlier_lines(self, task: Task) -> tuple[AcceptedLine, ...]:
+        """Of a translation that a redo has set aside, only the user's lines are left."""
+        if earlier := self.earlier_take(task):
+            return earlier.finished.lines
+        set_aside = self.state.takes.get(task.key, [])[-1:]
+        return tuple(line for take in set_aside for line in take.finished.lines if line.corrected)
+
+    def corrections(self, task: Task) -> tuple[Correction, ...]:
+        return self.state.users.corrections.get(task.key, ())
+
+    def outdated(self, task: Task) -> dict[int, str]:
+        language, episode = task.key
+        users = self.state.users.memory(language, episode)
+        if not users.entries or self.state.locked_take(language, episode):
+            return {}
+        if language not in self._whole_memory:
+            self._whole_memory[language] = self.state.memory_for(language)
+        return outdated(self.earlier_lines(task), episode, users, self._whole_memory[language])

@@ -1,0 +1,86 @@
+"""Gathers everything that a take of an episode depends on."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from subtroupe.actors.troupe import default_policy
+from subtroupe.events.entries import Memory
+from subtroupe.events.stored import EpisodeStarted
+from subtroupe.events.values import Beat, Link, Notes
+from subtroupe.projections.relevance import for_episode
+from subtroupe.runners.code_version import code_version
+from subtroupe.runners.plan import Plan
+from subtroupe.runners.task import Task
+from subtroupe.subtitles.script import Sentence
+
+
+def start_of(plan: Plan, task: Task) -> EpisodeStarted:
+    language, episode = task.key
+    return EpisodeStarted(
+        title=plan.title,
+        episode=episode,
+        edition=plan.state.next_edition(language, episode),
+        source_language=task.source.language,
+        language=language,
+        source=task.source.text,
+        model=plan.connection.model,
+        preset=plan.preset,
+        policy=default_policy(),
+        norms=task.norms,
+        memory=_memory(plan, task),
+        earlier_lines=plan.earlier_lines(task),
+        code_version=code_version(),
+        delivery=task.delivery,
+        outdated=plan.outdated(task),
+        corrections=plan.corrections(task),
+        notes=_notes(plan, task),
+        links=tuple(_links(plan, task)) if plan.preset.look_ahead else (),
+        web=plan.web,
+        only_refit=plan.state.locked_take(language, episode) is not None,
+    )
+
+
+def _memory(plan: Plan, task: Task) -> Memory:
+    state, texts = plan.state, [sentence.text for sentence in task.sentences]
+    if plan.preset.memory:
+        examples = state.examples_for(*task.key, texts)
+        memory = replace(state.memory_for(*task.key), examples=examples, recurring=plan.recurring)
+    else:
+        memory = state.users.laid_over(Memory(), *task.key)
+    people = {name for line in plan.earlier_lines(task) for name in line.people}
+    return for_episode(memory, [*texts, *people, *{s.speaker for s in task.sentences}])
+
+
+def _notes(plan: Plan, task: Task) -> Notes | None:
+    """They go by the sentences' numbers, so they outlast new timings but not a new cut."""
+    if not (earlier := plan.earlier_take(task)):
+        return None
+    same = [line.source for line in earlier.finished.lines] == [s.text for s in task.sentences]
+    return earlier.finished.notes if same or earlier in plan.takes_of_source(task) else None
+
+
+def _links(plan: Plan, task: Task) -> Iterator[Link]:
+    language, episode = task.key
+    # Where an episode has both, a person's translation is the one that viewers have seen.
+    records = {record.episode: record for record in reversed(plan.state.records(language))}
+
+    def found(beat: Beat) -> Beat | None:
+        if beat.episode == episode:
+            return _in_this_cut(beat, task.sentences)
+        lines = records[beat.episode].lines if beat.episode in records else ()
+        same = [line for line in lines if line.source == beat.source]
+        nearest = min(
+            same, key=lambda line: abs(min(line.cues, default=0) - beat.cue), default=None
+        )
+        return replace(beat, wording=nearest.text) if nearest else beat
+
+    for link in plan.state.plot.links_of(episode):
+        if (set_up := found(link.set_up)) and (pay_off := found(link.pay_off)):
+            yield replace(link, set_up=set_up, pay_off=replace(pay_off, wording=""))
+
+
+def _in_this_cut(beat: Beat, sentences: Sequence[Sentence]) -> Beat | None:
+    same = [sentence for sentence in sentences if sentence.text == beat.source]
+    nearest = min(same, key=lambda sentence: abs(sentence.id - beat.sentence), default=None)
+    return replace(beat, sentence=nearest.id, cue=nearest.cues[0]) if nearest else None
