@@ -9,7 +9,7 @@ from subtroupe.subtitles.cutting import break_lines
 from subtroupe.subtitles.inline_tags import from_tagged, untagged
 from subtroupe.subtitles.norms import Norms
 from subtroupe.subtitles.script import Sentence
-from subtroupe.subtitles.terms import mention_pattern, mentions, renders, uses
+from subtroupe.subtitles.terms import keeps_to, mention_pattern, mentions, uses
 
 LENGTH, TERM = "length", "term"
 
@@ -19,7 +19,7 @@ def check(sentence: Sentence, text: str, memory: Memory, norms: Norms) -> tuple[
     findings = [
         Finding(TERM, f'"{term.source}" must be "{term.target}"')
         for term in terms_in(sentence.text, memory.terms)
-        if not renders(words.text, term.target, norms.language)
+        if not keeps_to(words.text, term.source, term.target, norms.language)
     ]
     findings += [
         Finding(TERM, f'"{ban.target}" is forbidden')
@@ -56,6 +56,6 @@ def with_terms_put_in(
     for term in terms_in(source, memory.terms):
         banned = [ban.target for ban in memory.bans if ban.source == term.source]
         for wrong in filter(None, [had.get(term.source), *banned, term.source]):
-            if not renders(untagged(text), term.target, language):
+            if not keeps_to(untagged(text), term.source, term.target, language):
                 text = mention_pattern(wrong).sub(term.target.replace("\\", r"\\"), text)
     return text

@@ -87,7 +87,15 @@ async def remember(take: Take, proposals: Sequence[Memory], causes: Sequence[Dec
     if proposals and take.job.preset.memory:
         episode = take.transcript.whole()
         ids = sorted({number for cause in causes for number in cause.work.sentences})
-        await take.assign(Remember, MEMORY_KEEPER, episode, ids, causes, proposals=tuple(proposals))
+        await take.assign(
+            Remember,
+            MEMORY_KEEPER,
+            episode,
+            ids,
+            causes,
+            next(take.rememberings),
+            proposals=tuple(proposals),
+        )
 
 
 async def translate_passage(take: Take, passage: Passage) -> list[Drafted]:

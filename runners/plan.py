@@ -1,5 +1,6 @@
 """What a run knows of one series, and what it has to do for it."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -89,8 +90,10 @@ class Plan:
         """Of a translation that a redo has set aside, only the user's lines are left."""
         if earlier := self.earlier_take(task):
             return earlier.finished.lines
-        set_aside = self.state.takes.get(task.key, [])[-1:]
-        return tuple(line for take in set_aside for line in take.finished.lines if line.corrected)
+        lines = [a for take in self.state.takes.get(task.key, [])[-1:] for a in take.finished.lines]
+        said = Counter(line.source for line in lines)
+        # Without its neighbours, a line that is said twice would be taken for the other.
+        return tuple(line for line in lines if line.corrected and said[line.source] == 1)
 
     def corrections(self, task: Task) -> tuple[Correction, ...]:
         return self.state.users.corrections.get(task.key, ())

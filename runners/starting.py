@@ -1,6 +1,6 @@
 """Gathers everything that a take of an episode depends on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -9,6 +9,7 @@ from subtroupe.events.entries import Memory
 from subtroupe.events.stored import EpisodeStarted
 from subtroupe.events.values import Beat, Link, Notes
 from subtroupe.projections.relevance import for_episode
+from subtroupe.projections.story import place_of_beat
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.plan import Plan
 from subtroupe.runners.task import Task
@@ -35,7 +36,7 @@ def start_of(plan: Plan, task: Task) -> EpisodeStarted:
         outdated=plan.outdated(task),
         corrections=plan.corrections(task),
         notes=_notes(plan, task),
-        links=tuple(_links(plan, task)) if plan.preset.look_ahead else (),
+        links=_links(plan, task) if plan.preset.look_ahead else (),
         web=plan.web,
         only_refit=plan.state.locked_take(language, episode) is not None,
     )
@@ -60,7 +61,7 @@ def _notes(plan: Plan, task: Task) -> Notes | None:
     return earlier.finished.notes if same or earlier in plan.takes_of_source(task) else None
 
 
-def _links(plan: Plan, task: Task) -> Iterator[Link]:
+def _links(plan: Plan, task: Task) -> tuple[Link, ...]:
     language, episode = task.key
     # Where an episode has both, a person's translation is the one that viewers have seen.
     records = {record.episode: record for record in reversed(plan.state.records(language))}
@@ -75,9 +76,14 @@ def _links(plan: Plan, task: Task) -> Iterator[Link]:
         )
         return replace(beat, wording=nearest.text) if nearest else beat
 
+    by_ends: dict[object, Link] = {}
     for link in plan.state.plot.links_of(episode):
         if (set_up := found(link.set_up)) and (pay_off := found(link.pay_off)):
-            yield replace(link, set_up=set_up, pay_off=replace(pay_off, wording=""))
+            ends = place_of_beat(set_up), place_of_beat(pay_off)
+            by_ends.setdefault(
+                ends, replace(link, set_up=set_up, pay_off=replace(pay_off, wording=""))
+            )
+    return tuple(by_ends.values())
 
 
 def _in_this_cut(beat: Beat, sentences: Sequence[Sentence]) -> Beat | None:

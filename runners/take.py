@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Any, TypeVar
 
 from subtroupe.events.assignments import Assignment, Job, Passage, Result
@@ -53,6 +54,7 @@ class Take:
         self._saving = asyncio.Lock()
         self._latest_on: dict[int, str] = {}
         self._done = 0
+        self.rememberings = count(1)  # Tells apart two that concern the same sentences.
         reused, self.outdated = reuse_in(
             self.script, started.earlier_lines, started.outdated, started.corrections
         )

@@ -12,6 +12,7 @@ _SPACED_LETTER = r"[0-9A-Za-z\u00c0-\u052f]"
 _SPACED_WORD = re.compile(f"{_SPACED_LETTER}+")
 _ENDING = re.compile(r"(?<=\w{3})(?:e[mnrs]|[aeiouyаяоеьиыэю]{1,2})$")
 _FLEETING_VOWEL = re.compile(r"(?<=\w\w)i?[eoео](?=[kclnкцлн]$)")
+_FIXED_NAMES = frozenset({"en", "es", "fr", "it", "pt"})
 _ONLY_ADD_TO_NAMES = frozenset(
     {"da", "de", "en", "es", "fr", "id", "nb", "nl", "no", "pt", "sv", "tr"}
 )
@@ -51,6 +52,13 @@ def renders(translation: str, rendering: str, language: str) -> bool:
     text, language = _folded(translation), base_language(language)
     words = re.findall(rf"{_SPACED_LETTER}+|[^\s!-@]+", unicodedata.normalize("NFC", rendering))
     return all(re.search(_inflected(word, language), text) for word in words)
+
+
+def keeps_to(translation: str, source: str, rendering: str, language: str) -> bool:
+    """As `renders`, but a name that stays as it is must be spelled so where names do not change."""
+    if source == rendering and source[:1].isupper() and base_language(language) in _FIXED_NAMES:
+        return mentions(translation, source)
+    return renders(translation, rendering, language)
 
 
 def uses(translation: str, word: str) -> bool:

@@ -1,11 +1,15 @@
 """What many tests need: small subtitle files, and a studio in which to translate them."""
 
+import inspect
 import json
 import re
 import shutil
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import subtroupe
@@ -25,7 +29,7 @@ SAMPLE = ROOT / "runners" / "sample"
 SERIES = "The Night Ferry"
 KEY = "sk-test-0123456789abcdef"
 COMMAND = [sys.executable, "-m", "subtroupe"]
-_TRANSLATE_OPTIONS = {"source_language", "series", "out", "dry_run", "redo", "force", "observer"}
+_TRANSLATE_OPTIONS = inspect.signature(subtroupe.translate).parameters.keys()
 
 
 def srt(*cues, seconds=3, gap_ms=100):
@@ -115,6 +119,30 @@ def run(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
 
 
+@contextmanager
+def server(respond):
+    """`respond(path, body)` returns a status and a JSON body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers.get("content-length", 0)))
+            status, reply = respond(self.path, body and json.loads(body))
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(json.dumps(reply).encode())
+
+        def do_GET(self):
+            self.do_POST() if self.path.startswith("/search") else self.send_error(404)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
+        threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{http.server_port}"
+        http.shutdown()
+
+
 def kind_of(request):
     """The role that a request to the simulator is for."""
     return request.system.partition("# Your role: the ")[2].partition("\n")[0]
@@ -136,7 +164,11 @@ def say(*texts):
 
 def asked_of(requests, role):
     """The ids in each request to this role."""
-    return [[line["id"] for line in lines_of(r)] for r in requests if role in kind_of(r)]
+    return [
+        [line["id"] for line in lines_of(r)]
+        for r in requests
+        if role in kind_of(r) and not r.tool_results
+    ]
 
 
 def statuses(report):
@@ -163,6 +195,25 @@ class Studio:
 
     def write(self, *cues, name="The.Night.Ferry.S01E01.en.srt", **timing):
         return self.save(name, srt(*cues, **timing))
+
+    def series(self, *episodes):
+        """Each episode is a list of cues."""
+        return [
+            self.write(*cues, name=f"The.Night.Ferry.S01E{number:02}.en.srt")
+            for number, cues in enumerate(episodes, 1)
+        ]
+
+    def output(self, number=1, language="de"):
+        return self.folder / f"The.Night.Ferry.S01E{number:02}.{language}.srt"
+
+    def brief(self, when, **told):
+        """Has the memory keeper say this of an episode that holds the text `when`."""
+
+        def change(request, answer):
+            if any(when in line["text"] for line in lines_of(request)):
+                answer.update(told)
+
+        self.rewrite("memory keeper", change)
 
     def save(self, name, text, encoding="utf-8"):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -192,7 +243,7 @@ class Studio:
 
         def tamper(request, reply):
             reply = earlier(request, reply)
-            if role in kind_of(request):
+            if role in kind_of(request) and not reply.tool:
                 answer = json.loads(reply.text)
                 change(request, answer)
                 reply.text = json.dumps(answer)
@@ -210,3 +261,17 @@ class Studio:
 
     def mend(self):
         self.simulator.tamper = lambda request, reply: reply
+
+
+def sent(requests, role, text=""):
+    """The last request to this role that asks about a line with this text."""
+    asking = (r for r in reversed(requests) if role in kind_of(r))
+    return json.loads(next(r for r in asking if any(text in a["text"] for a in lines_of(r))).user)
+
+
+def person(name, gender="unknown", **more):
+    return {"name": name, "target": name, "gender": gender, "voice": ""} | more
+
+
+def remember(*fields, to="de", **more):
+    return subtroupe.set_memory(SERIES, to, subtroupe.Row(*fields, **more))

@@ -1,10 +1,7 @@
 """The chat engines against the simulator and small stand-in servers, faults included."""
 
-import json
 import threading
 import time
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
 import pytest
@@ -14,7 +11,7 @@ from ops.simulator.answers import answer
 from ops.simulator.request import Refused
 from subtroupe import BadInput, Stopped, SubtroupeError, export_log
 from subtroupe.events.stored import ModelCalled
-from tests.support import KEY, SERIES, bytes_of, kind_of
+from tests.support import KEY, SERIES, bytes_of, kind_of, server
 
 LINE = "We leave in the morning."
 
@@ -31,27 +28,6 @@ def raising(*refusal):
         raise Refused(*refusal)
 
     return fault
-
-
-@contextmanager
-def server(respond):
-    """`respond(path, body)` returns a status and a JSON body."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            status, reply = respond(self.path, body)
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
-        threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{http.server_port}"
-        http.shutdown()
 
 
 def simulated(body):

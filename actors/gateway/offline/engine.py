@@ -10,6 +10,7 @@ from subtroupe.actors import questions as q
 from subtroupe.actors.checks import LENGTH, TERM, check
 from subtroupe.actors.gateway.calls import Call, Scoring
 from subtroupe.actors.gateway.offline.condensing import condensed
+from subtroupe.actors.gateway.offline.names import is_name
 from subtroupe.actors.gateway.offline.repair import with_terms_kept
 from subtroupe.actors.gateway.offline.search import (
     BEAMS,
@@ -66,13 +67,11 @@ async def _brief(question: q.BriefQuestion, call: Call) -> q.BriefAnswer:
     sources = list(dict.fromkeys(text for tried in trials.values() for text in tried))
     beams = await search(question, call, question.work, dict(enumerate(sources)), beams=1)
     translations = {source: beams[place][0].text for place, source in enumerate(sources)}
-
-    def is_kept(name: str) -> bool:
-        return 2 * sum(mentions(translations[text], name) for text in trials[name]) >= len(
-            trials[name]
-        )
-
-    kept = (name for name, is_called in names.items() if is_called or is_kept(name))
+    kept = (
+        n
+        for n, is_called in names.items()
+        if is_called or is_name(n, [translations[t] for t in trials[n]])
+    )
     return q.BriefAnswer(terms=tuple(q.ProposedTerm(name, name, "a name") for name in kept))
 
 

@@ -1,10 +1,11 @@
-"""Keeps a term from a translation model, which cannot be told how to render it."""
+"""Names and terms in the hands of a translation model, which cannot be told how to render them."""
 
 import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from subtroupe.events.entries import Term
-from subtroupe.subtitles.terms import mention_pattern
+from subtroupe.subtitles.terms import mention_pattern, mentions
 
 # Words that translation models have seen often and copy as they are.
 _NAMES = (
@@ -20,7 +21,23 @@ _NAMES = (
     "Anna",
 )
 _NOUNS = ("taxi", "piano", "radio", "sauna", "jazz", "yoga", "karate", "bikini", "tango", "ninja")
+_LEAST_LIKENESS = 0.75
 _PLURAL = "(?:e?s)?"
+
+
+def near_copy(term: str, translation: str) -> str | None:
+    """The word that the model has made of a term by copying it badly: Thym, of Thyme."""
+    words = {word.title(): word for word in re.findall(r"\w{4,}", translation)}
+    close = get_close_matches(term.title(), words, 1, _LEAST_LIKENESS)
+    return words[close[0]] if close else None
+
+
+def is_name(word: str, translations: Sequence[str]) -> bool:
+    """The model copies a name, or garbles it now one way and now another. A word it translates."""
+    if 2 * sum(mentions(text, word) for text in translations) >= len(translations):
+        return True
+    copies = [(near_copy(word, text) or "").casefold() for text in translations]
+    return all(copies) and not all(copy.startswith(min(copies, key=len)) for copy in copies)
 
 
 def hide(source: str, terms: Sequence[Term], turn: int) -> tuple[str, dict[str, str]]:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from typing import Any
 
 from msgspec.structs import replace
 
 from subtroupe.actors.checks import TERM, check, with_terms_put_in
 from subtroupe.actors.gateway.calls import Call
-from subtroupe.actors.gateway.offline.names import around_terms, hide, reveal
+from subtroupe.actors.gateway.offline.names import around_terms, hide, near_copy, reveal
 from subtroupe.actors.gateway.offline.search import BEAMS, WIDE_BEAMS, search
 from subtroupe.actors.gateway.offline.segments import CLAUSES, PHRASES, SENTENCES
 from subtroupe.actors.guards.junk import find_fault
@@ -19,8 +18,6 @@ from subtroupe.events.values import Work
 from subtroupe.projections.relevance import terms_in
 from subtroupe.subtitles.inline_tags import untagged
 from subtroupe.subtitles.terms import mentions
-
-_LEAST_LIKENESS = 0.8
 
 Texts = dict[int, list[str]]  # By sentence, the likeliest first.
 
@@ -45,14 +42,10 @@ async def with_terms_kept(
 
 
 def _in_place(question: Question[Any], number: int, text: str) -> str:
-    """Where the model has left a term as it was, or nearly so: Thym, for Thyme."""
-    source, words = question.passage.sentence(number).text, re.findall(r"\w{4,}", text)
-    by_spelling = {word.title(): word for word in words if not mentions(source, word)}
-    near = {
-        term.source: by_spelling[close[0]]
-        for term in _terms(question, number)
-        if (close := get_close_matches(term.source.title(), by_spelling, 1, _LEAST_LIKENESS))
-    }
+    """Where the model has left a term as it was, or nearly so."""
+    source = question.passage.sentence(number).text
+    copies = {term.source: near_copy(term.source, text) for term in _terms(question, number)}
+    near = {term: copy for term, copy in copies.items() if copy and not mentions(source, copy)}
     return with_terms_put_in(source, text, question.passage.memory, question.work.language, near)
 
 
