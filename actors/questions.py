@@ -33,6 +33,7 @@ class ProposedCharacter(Struct, frozen=True):
 class ProposedFact(Struct, frozen=True):
     subject: str
     text: str
+    first: int = 0  # The line that tells it.
 
 
 class ProposedAddress(Struct, frozen=True):

@@ -136,8 +136,8 @@ class Memory(Value, frozen=True):
     bans: tuple[Ban, ...] = ()
     instructions: str = ""  # The user's.
     examples: tuple[Example, ...] = ()
-    # Names that the series repeats and that are not locked yet, and whether people are called so.
-    recurring: dict[str, bool] = {}
+    # Names that the series repeats and has not locked, and how often they call someone.
+    recurring: dict[str, float] = {}
 
     @property
     def entries(self) -> tuple[Entry, ...]:

@@ -47,7 +47,7 @@ def as_of(memory: Memory, episode: str | None, cue: int, until_cue: int = 0) -> 
         memory,
         characters=_in_force(memory.characters, episode, cue, until_cue, from_start=True),
         addresses=_in_force(memory.addresses, episode, cue, until_cue, from_start=False),
-        facts=_in_force(memory.facts, episode, cue, until_cue, from_start=True),
+        facts=_in_force(memory.facts, episode, cue, until_cue, from_start=False),
     )
 
 
@@ -77,9 +77,12 @@ def _biographies(characters: Iterable[Character]) -> tuple[Character, ...]:
         known = entries.setdefault(new.name, [new])
         last = known[-1]
         is_old = any((old.evidence, old.gender) == (new.evidence, new.gender) for old in known)
+        first, second = (
+            (last, new) if is_old or new.gender in ("unknown", last.gender) else (new, last)
+        )
         told = replace(
-            last if is_old or new.gender in ("unknown", last.gender) else new,
-            voice=last.voice or new.voice,
+            first,
+            voice=first.voice or second.voice,
             aliases=tuple(dict.fromkeys([*last.aliases, *new.aliases])),
         )
         if last.gender in ("unknown", told.gender):

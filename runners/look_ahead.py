@@ -51,7 +51,7 @@ class LookAhead:
             **{
                 task.report.episode: partial(getattr, task, "sentences")
                 for task in plan.tasks
-                if task.report.status != "refused"
+                if task.report.status != "refused" and not state.locked_take(*task.key)
             },
         }
         # Of a video's tracks the plain one sorts first, and stands for them all.

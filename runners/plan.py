@@ -68,7 +68,7 @@ class Plan:
         return any(task.report.estimate.calls for task in self.to_translate)
 
     @cached_property
-    def recurring(self) -> dict[str, bool]:
+    def recurring(self) -> dict[str, float]:
         """In the episodes that are finished and those that will be, so the same after a stop."""
         records = (r for language in self.state.languages for r in self.state.records(language))
         texts = {line.source for record in records for line in record.lines}

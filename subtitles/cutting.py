@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from math import inf
 from typing import NamedTuple
 
-from subtroupe.subtitles.breaks import Break, find_breaks, last_resorts
+from subtroupe.subtitles.breaks import AFTER_SENTENCE, Break, find_breaks, last_resorts
 from subtroupe.subtitles.norms import Norms
 from subtroupe.subtitles.styled import Styled
 
@@ -79,7 +79,9 @@ def _cheapest(
                 for start, (cost, path) in paths.items()
                 if start < end
             )
-            extended[end] = (cost + breaks[end].jar + _DRIFT_COST * drift**2, (*path, end))
+            # A piece that ends with a sentence is read as a whole, so its size matters less.
+            weight = _DRIFT_COST / (3 if breaks[end].jar == AFTER_SENTENCE else 1)
+            extended[end] = (cost + breaks[end].jar + weight * drift**2, (*path, end))
         paths = extended
     return [breaks[place] for place in paths[len(breaks) - 1][1][:-1]]
 

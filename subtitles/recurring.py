@@ -13,7 +13,7 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _CALLED = re.compile(
     r"(?:^|[.!?…] )([^\W\d_]+) ?[,!?]|(?:,|\b(?:Miss|Mrs?\.?|Ms\.?)) ([^\W\d_]+) ?(?:[.!?…]|$)"
 )
-_LEAST_SHARE_CALLED = 0.2  # "Paris, France." does not make France a person.
+OFTEN_CALLED = 0.2  # "Paris, France." does not make France a person.
 _CAPITALISES_NOUNS = ("de", "lb")
 # English gives these a capital, and yet they are translated like any other word.
 _ENGLISH_TITLES = (
@@ -24,10 +24,10 @@ _ENGLISH_TITLES = (
 )
 
 
-def recurring_names(texts: Iterable[str], language: str) -> dict[str, bool]:
+def recurring_names(texts: Iterable[str], language: str) -> dict[str, float]:
     """Words that recur with a capital, once at least in mid-sentence, and seldom without one.
 
-    With each goes whether someone is called by it, which makes even Carrot a name.
+    With each goes the share of its uses that call someone, as in "Come here, Carrot!".
     """
     if base_language(language) in _CAPITALISES_NOUNS:
         return {}
@@ -44,11 +44,11 @@ def recurring_names(texts: Iterable[str], language: str) -> dict[str, bool]:
             if before and not ends_sentence(before) and before[-1] not in ":\"'“‘":
                 mid_sentence[word[0]] += not is_heading
     ordinary = {*_ENGLISH_TITLES.split(), *map(str.title, everyday_words(language))}
-    is_called = {word: called[word] >= _LEAST_SHARE_CALLED * counts[word] for word in mid_sentence}
+    shares = {word: round(called[word] / counts[word], 2) for word in mid_sentence}
     return {
-        word: is_called[word]
+        word: shares[word]
         for word, outside_headings in mid_sentence.items()
-        if (outside_headings or is_called[word])
+        if (outside_headings or shares[word] >= OFTEN_CALLED)
         and counts[word] > 1
         and counts[word.lower()] < counts[word] / 2
         and word not in ordinary

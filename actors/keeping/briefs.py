@@ -70,7 +70,11 @@ def _proposed(answer: BriefAnswer, request: Brief) -> Memory:
             if a.first in work.sentences and is_term(a.speaker) and is_term(a.listener)
         ),
         facts=tuple(
-            Fact(tidy(fact.subject), as_note(fact.text), evidence)
+            Fact(
+                tidy(fact.subject),
+                as_note(fact.text),
+                at(fact.first) if fact.first in work.sentences else evidence,
+            )
             for fact in answer.facts
             if (evidence := first_mention(fact.subject)) and as_note(fact.text)
         ),

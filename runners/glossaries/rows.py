@@ -74,8 +74,8 @@ class Row(msgspec.Struct, frozen=True):
 def kind_named(name: str) -> str:
     """People sort terms into kinds of their own, but a misspelt ban must not become a term."""
     name = " ".join(re.split(r"[\s_-]+", name.casefold().replace("’", "'"))).strip()
-    if name in _KINDS_BY_NAME:
-        return _KINDS_BY_NAME[name]
+    if kind := _KINDS_BY_NAME.get(name) or _KINDS_BY_NAME.get(name.rstrip("s.")):
+        return kind
     if near := get_close_matches(name, _KINDS_BY_NAME, 1, 0.8):
         raise BadInput(f"the kind {name!r} is not known; is it {_KINDS_BY_NAME[near[0]]!r}?")
     return TERM

@@ -193,3 +193,28 @@ def test_scripts_and_varieties_get_their_tokens(tmp_path):
 def test_a_folder_that_is_no_model_is_refused(studio):
     with pytest.raises(BadInput, match="not a CTranslate2 model"):
         translate(studio.episode(), "de", settings=load_settings(model="offline:./"))
+
+
+def test_a_name_that_is_also_a_word_stays_the_same_across_episodes(studio):
+    sources = studio.series(
+        ["Carrot is hungry.", "We meet on Monday."], ["Come here, Carrot!", "It was on Monday."]
+    )
+    for memory, kept in ((True, True), (False, False)):
+        studio.translate(sources, memory=memory, redo=True)
+        texts = [*texts_of(studio.output(1)), *texts_of(studio.output(2))]
+        assert all("Carrot" in text for text in texts[::2]) == kept
+        assert all("Montag" in text for text in texts[1::2])
+
+
+def test_the_offline_engine_follows_a_glossary_and_replays(studio):
+    glossary = studio.save(
+        "t.csv", "source,de,kind\nPepper,Pfeffi,\npotion,Sudtrank,\n,Haus,forbidden\n"
+    )
+    source = studio.write(
+        "Pepper, wait!", "I brought two potions for Pepper.", "The house is small."
+    )
+    report = studio.translate(source, glossary=glossary)
+    texts = texts_of(studio.output())
+    assert "Pfeffi" in texts[0] and "Pfeffi" in texts[1] and "Sudtrank" in texts[1]
+    assert "Haus " not in texts[2] or report.files[0].flagged[3]
+    assert not replay(studio.output()).difference

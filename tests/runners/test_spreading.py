@@ -158,22 +158,23 @@ def test_a_retimed_source_costs_nothing_and_a_recut_one_only_its_new_lines(studi
 
 
 def test_what_a_new_episode_reveals_flags_finished_cues_and_changes_none(studio):
-    speakers = [{"name": "Keeper", "lines": [1]}]
+    speakers = [{"name": "Keeper", "lines": [1, 2]}]
     studio.brief("tired", characters=[person("Keeper")], speakers=speakers)
-    oil = [{"source": "oil", "target": "Glimmtran", "note": ""}]
+    oil = [{"source": "oil", "target": "lumignon", "note": ""}]
     studio.brief("She", characters=[person("Keeper", "female")], terms=oil)
     sources = studio.series(
         ["I am tired.", "Go to sleep.", "Buy some oil."], ["She is the Keeper of oil."]
     )
-    studio.translate(sources[0])
-    before = studio.output().read_bytes()
-    report = studio.translate(sources)
+    studio.translate(sources[0], "fr")
+    before = studio.output(1, "fr").read_bytes()
+    report = studio.translate(sources, "fr")
     assert (
-        statuses(report) == ["unchanged", "translated"] and studio.output().read_bytes() == before
+        statuses(report) == ["unchanged", "translated"]
+        and studio.output(1, "fr").read_bytes() == before
     )
-    for told in (report, studio.translate(sources)):
+    for told in (report, studio.translate(sources, "fr")):
         assert {n: [f.detail for f in found] for n, found in told.files[0].flagged.items()} == {
             1: ["S01E02 shows that Keeper is female"],
-            3: ['S01E02 renders "oil" as "Glimmtran"'],
+            3: ['S01E02 renders "oil" as "lumignon"'],
         }
-    assert why(studio.output(), 1).flags[0].kind == "doubt"
+    assert why(studio.output(1, "fr"), 1).flags[0].kind == "doubt"

@@ -6,7 +6,7 @@ from subtroupe.subtitles.norms import norms_for
 from subtroupe.subtitles.reading import parse
 from subtroupe.subtitles.scenes import passages, windows
 from subtroupe.subtitles.script import Script
-from tests.support import srt
+from tests.support import rewritten, srt
 
 
 def script(*cues, into="de", **timing):
@@ -174,3 +174,13 @@ def test_merging_gives_every_word_to_one_sentence_of_at_most_four_cues(cues):
 def test_a_label_names_the_speaker():
     found = script("MAN:\nHow did we get here?", "ВЕРА (V.O.): Не знаю.", "Note: none.").sentences
     assert [sentence.speaker for sentence in found] == ["MAN", "ВЕРА", ""]
+
+
+def test_a_translation_in_two_sentences_is_cut_between_them():
+    source = srt(
+        (0, 3160, "Last week the Hush stayed on the water,"),
+        (3480, 6840, "and this morning I found it\nin my kitchen."),
+    )
+    first = "Letzte Woche blieb die Stille auch noch auf dem Wasser."
+    [cue, _] = parse(rewritten(source, f"{first} Heute früh hatte ich sie in der Küche.")).cues
+    assert cue.content.text.replace("\n", " ") == first

@@ -65,7 +65,10 @@ def _translation(question: Question[Any]) -> Entry:
             | _from_line(a.evidence, question)
             for a in memory.addresses
         ],
-        facts=[_present(subject=fact.subject, text=fact.text) for fact in memory.facts],
+        facts=[
+            _present(subject=fact.subject, text=fact.text) | _from_line(fact.evidence, question)
+            for fact in memory.facts
+        ],
         idioms=[_present(source=i.source, target=i.target, note=i.note) for i in memory.idioms],
         earlier_lines=[
             _present(text=e.source, translation=e.text, approved=e.evidence.origin != TROUPE)

@@ -60,19 +60,19 @@ async def _brief(question: q.BriefQuestion, call: Call) -> q.BriefAnswer:
     names, sentences = question.passage.memory.recurring, question.passage.sentences
     texts = sorted((sentence.text for sentence in sentences), key=len)
     trials = {
-        name: [name, *[text for text in texts if mentions(text, name)][:_MENTIONS_TRIED]]
-        for name, is_called in names.items()
-        if not is_called
+        name: [name.lower(), name, *[t for t in texts if mentions(t, name)][:_MENTIONS_TRIED]]
+        for name in names
     }
     sources = list(dict.fromkeys(text for tried in trials.values() for text in tried))
     beams = await search(question, call, question.work, dict(enumerate(sources)), beams=1)
     translations = {source: beams[place][0].text for place, source in enumerate(sources)}
-    kept = (
-        n
-        for n, is_called in names.items()
-        if is_called or is_name(n, [translations[t] for t in trials[n]])
+    return q.BriefAnswer(
+        terms=tuple(
+            q.ProposedTerm(name, name, "a name")
+            for name, (lower, *others) in trials.items()
+            if is_name(name, names[name], translations[lower], [translations[t] for t in others])
+        )
     )
-    return q.BriefAnswer(terms=tuple(q.ProposedTerm(name, name, "a name") for name in kept))
 
 
 async def _draft(question: q.DraftQuestion, call: Call) -> q.DraftAnswer:

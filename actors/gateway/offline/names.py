@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from subtroupe.events.entries import Term
+from subtroupe.subtitles.recurring import OFTEN_CALLED
 from subtroupe.subtitles.terms import mention_pattern, mentions
 
 # Words that translation models have seen often and copy as they are.
@@ -32,12 +33,11 @@ def near_copy(term: str, translation: str) -> str | None:
     return words[close[0]] if close else None
 
 
-def is_name(word: str, translations: Sequence[str]) -> bool:
-    """The model copies a name, or garbles it now one way and now another. A word it translates."""
-    if 2 * sum(mentions(text, word) for text in translations) >= len(translations):
-        return True
-    copies = [(near_copy(word, text) or "").casefold() for text in translations]
-    return all(copies) and not all(copy.startswith(min(copies, key=len)) for copy in copies)
+def is_name(word: str, called: float, in_lower_case: str, translations: Sequence[str]) -> bool:
+    """The model copies a name, but in a title it copies words too: those it knows in lower case."""
+    is_copied = 2 * sum(mentions(text, word) for text in translations) >= len(translations)
+    is_word = word.casefold() not in in_lower_case.casefold()
+    return called >= OFTEN_CALLED or (is_copied and (called > 0 or not is_word))
 
 
 def hide(source: str, terms: Sequence[Term], turn: int) -> tuple[str, dict[str, str]]:
