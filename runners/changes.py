@@ -1,14 +1,40 @@
-"""The lines that a run redid, or would, as a spreadsheet."""
+"""The lines that a change to memory reaches: in files that a run lacks, and as a spreadsheet."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from subtroupe.errors import BadInput
 from subtroupe.runners.glossaries.spreadsheet import as_csv
 from subtroupe.runners.outputs import require_writable, write_file
-from subtroupe.runners.report import Report
+from subtroupe.runners.plan import Plan
+from subtroupe.runners.report import FileReport, LineChange, Report
 from subtroupe.subtitles.document import clock
+from subtroupe.subtitles.reading import parse
 
 _HEADER = ("file", "episode", "language", "cue", "time", "source", "before", "after", "cause")
+
+
+def changes_elsewhere(plan: Plan, language: str) -> Iterator[FileReport]:
+    """Finished episodes that the run was not given, so that it can only point them out."""
+    given = {task.key for task in plan.tasks}
+    for take in plan.state.current_takes(language):
+        finished, episode = take.finished, take.finished.work.episode
+        if (language, episode) in given:
+            continue
+        if causes := plan.outdated_among(finished.lines, language, episode):
+            cues, changes = parse(finished.output).cues, []
+            for line, cause in ((finished.lines[place], cause) for place, cause in causes.items()):
+                if numbers := finished.output_cues(line.cues):
+                    changes.append(
+                        LineChange(
+                            numbers, cues[numbers[0] - 1].start_ms, line.source, line.text, cause
+                        )
+                    )
+            output = plan.store.path_of(take.id) or f"{plan.title} {episode}"
+            message = "it has cues to redo; translate its source too"
+            yield FileReport(
+                "", output, plan.name, episode, language, "skipped", message, changes=tuple(changes)
+            )
 
 
 def require_changes_file(path: Path) -> None:

@@ -1,6 +1,7 @@
 """What a run knows of one series, and what it has to do for it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -99,10 +100,14 @@ class Plan:
         return self.state.users.corrections.get(task.key, ())
 
     def outdated(self, task: Task) -> dict[int, str]:
-        language, episode = task.key
+        return self.outdated_among(self.earlier_lines(task), *task.key)
+
+    def outdated_among(
+        self, lines: Sequence[AcceptedLine], language: str, episode: str
+    ) -> dict[int, str]:
         users = self.state.users.memory(language, episode)
         if not users.entries or self.state.locked_take(language, episode):
             return {}
         if language not in self._whole_memory:
             self._whole_memory[language] = self.state.memory_for(language)
-        return outdated(self.earlier_lines(task), episode, users, self._whole_memory[language])
+        return outdated(lines, episode, users, self._whole_memory[language])

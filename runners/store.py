@@ -118,6 +118,12 @@ class Store:
             raise BadInput(f"{path} {problem}, as far as the store in {self.root} knows")
         return origin
 
+    def path_of(self, take: str) -> str:
+        """Where its result was last written."""
+        with self._outputs() as index:
+            sql = "SELECT path FROM outputs WHERE take = ? ORDER BY rowid DESC LIMIT 1"
+            return str((index.execute(sql, [take]).fetchone() or [""])[0])
+
     def _look_up(self, path: str, content_hash: str) -> Origin | None:
         if not (self.root / "series").exists():
             return None

@@ -10,6 +10,7 @@ from pathlib import Path
 from subtroupe.actors.gateway.ledger import Limits
 from subtroupe.errors import BadInput, cause_of
 from subtroupe.projections.story import story_order
+from subtroupe.runners.changes import changes_elsewhere
 from subtroupe.runners.choosing import lacks_pair, made_ready
 from subtroupe.runners.glossaries.files import read_glossary
 from subtroupe.runners.glossaries.statements import checked_instructions, news_for
@@ -89,6 +90,7 @@ def translate(
         for plan in plans:
             for task in plan.tasks:
                 task.report.flagged = plan.state.flags_of(task.take, task.report.flagged)
+        report.files += [f for plan in plans for t in targets for f in changes_elsewhere(plan, t)]
     report.seconds = round(time.monotonic() - began, 1)
     return report
 

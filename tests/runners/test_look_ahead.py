@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from ops.simulator.request import Refused
 from subtroupe import replay, show_memory, why
 from subtroupe.events.stored import EpisodeRead, Linked
 from tests.support import SERIES, kind_of, lines_of, sent, srt, statuses, texts_of
@@ -116,3 +117,22 @@ def test_a_model_that_cannot_read_ahead_still_translates(studio, story):
     studio.rewrite("story", lambda request, answer: answer.clear())
     assert studio.translate(story).exit_code == 0
     assert all(read.failure for read in studio.events(EpisodeRead))
+
+
+@pytest.mark.parametrize("last_call", [2, 5, 8, 15])
+def test_a_stopped_series_resumes_to_the_same_files_for_the_same_calls(studio, story, last_call):
+    studio.translate(story, out="calm", store="calm")
+    needed, answering = studio.calls, studio.simulator.tamper
+
+    def out_of_funds(request, reply):
+        if studio.calls >= needed + last_call:
+            raise Refused(429, "enforced_spend_limit_reached")
+        return answering(request, reply)
+
+    studio.simulator.tamper = out_of_funds
+    assert studio.translate(story).stopped
+    studio.simulator.tamper = answering
+    studio.translate(story)
+    assert studio.calls == 2 * needed
+    for output in map(studio.output, (1, 2, 3)):
+        assert output.read_bytes() == (studio.folder / "calm" / output.name).read_bytes()

@@ -5,7 +5,17 @@ import json
 import duckdb
 import pytest
 
-from subtroupe import BadInput, Row, export_log, import_log, set_memory, show_memory, why
+from ops.benchmarks import long_series
+from subtroupe import (
+    BadInput,
+    Row,
+    export_log,
+    import_log,
+    load_settings,
+    set_memory,
+    show_memory,
+    why,
+)
 from subtroupe.events.log import LOG_FILE
 from subtroupe.events.stored import Remembered
 from tests.support import SERIES, kind_of, person, remember, run, say, sent, texts_of
@@ -197,3 +207,11 @@ def test_the_commands_set_and_show(studio, story):
     assert "S01E03:" in run("memory", "show", *named, "--plot").stdout
     refused = run("memory", "set", *named, "Hush", "Ruhe", "--from", "S01E02")
     assert refused.returncode == 2 and "whole series" in refused.stderr
+
+
+def test_requests_do_not_grow_with_the_series(studio):
+    long_series.write_series(studio.folder, episodes=30, cues=24)
+    studio.translate(studio.folder, quality="draft")
+    early, late = (long_series.request_tokens(episode, load_settings())[1] for episode in (5, 30))
+    assert late <= 1.2 * early
+    assert len(show_memory(long_series.SERIES, "de").entries) > 30

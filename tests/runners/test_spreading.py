@@ -69,6 +69,14 @@ def test_a_dry_run_lists_the_cues_and_leaves_no_trace(studio, sources):
     assert "not a list of changes" in run(*command, f"--changes={glossary}").stderr
 
 
+def test_an_episode_that_the_run_was_not_given_is_pointed_out(studio, sources):
+    remember("term", "Hush", "Nebel")
+    [_, other] = studio.translate(sources[0]).files
+    assert (other.status, other.output) == ("skipped", str(studio.output(3)))
+    assert [change.cues for change in other.changes] == [(1,)]
+    assert "Stille" in all_texts(studio)[3, 1]
+
+
 def test_a_glossary_does_not_undo_a_later_word_until_it_is_itself_changed(studio, sources):
     glossary = studio.save("terms.csv", "source,de\nHush,Ruhe\n")
     studio.translate(sources, glossary=glossary)
@@ -134,7 +142,7 @@ def test_a_locked_episode_is_restored_or_converted_but_not_recut(studio, sources
     delivered, calls = texts_of(studio.output(3)), studio.calls
     remember("term", "Hush", "Nebel")
     studio.output(3).unlink()
-    assert statuses(studio.translate(sources[2])) == ["restored"]
+    assert statuses(studio.translate(sources[2]))[0] == "restored"
     studio.translate(sources[2], format="vtt")
     assert texts_of(studio.output(3).with_suffix(".vtt")) == delivered
     sources[2].write_text(srt("A whole new scene."))
