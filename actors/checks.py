@@ -1,6 +1,6 @@
 """The flaws that code can find in a usable translation. Roles are told of them and mend them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from subtroupe.events.entries import Memory
 from subtroupe.events.values import Finding
@@ -16,17 +16,7 @@ LENGTH, TERM = "length", "term"
 
 def check(sentence: Sentence, text: str, memory: Memory, norms: Norms) -> tuple[Finding, ...]:
     words = from_tagged(text)
-    findings = [
-        Finding(TERM, f'"{term.source}" must be "{term.target}"')
-        for term in terms_in(sentence.text, memory.terms)
-        if not keeps_to(words.text, term.source, term.target, norms.language)
-    ]
-    findings += [
-        Finding(TERM, f'"{ban.target}" is forbidden')
-        for ban in memory.bans
-        if (not ban.source or mentions(untagged(sentence.text), ban.source))
-        and uses(words.text, ban.target)
-    ]
+    findings = list(broken_terms(sentence.text, text, memory, norms.language))
     shown = norms.punctuated(words)
     width = norms.width(shown.text)
     if width > sentence.max_chars:
@@ -42,6 +32,19 @@ def check(sentence: Sentence, text: str, memory: Memory, norms: Norms) -> tuple[
             detail = f"it does not break into lines of {norms.line_chars} characters"
             findings.append(Finding(LENGTH, detail))
     return tuple(findings)
+
+
+def broken_terms(source: str, text: str, memory: Memory, language: str) -> Iterator[Finding]:
+    plain = untagged(text)
+    for term in terms_in(source, memory.terms):
+        if not keeps_to(plain, term.source, term.target, language):
+            rule = (
+                "must stay as it is" if term.source == term.target else f'must be "{term.target}"'
+            )
+            yield Finding(TERM, f'"{term.source}" {rule}')
+    for ban in memory.bans:
+        if (not ban.source or mentions(untagged(source), ban.source)) and uses(plain, ban.target):
+            yield Finding(TERM, f'"{ban.target}" is forbidden')
 
 
 def new_flaw(before: tuple[Finding, ...], after: tuple[Finding, ...]) -> Finding | None:

@@ -73,6 +73,7 @@ class FinishedTake:
 
 @dataclass
 class Series:
+    identity: str = ""  # Its first event's, which a series of the same name would not share.
     last_run: RunStarted | None = None
     last_redo: dict[str, dict[str, int]] = field(default_factory=dict)
     users: UsersWords = field(default_factory=UsersWords)
@@ -91,6 +92,7 @@ class Series:
         return series
 
     def apply(self, take: str, event: Event) -> None:
+        self.identity = self.identity or event.id
         if isinstance(event, RunStarted):
             self.last_run = event
         elif isinstance(event, RedoOrdered):

@@ -80,7 +80,7 @@ class UsersWords:
             ),
         )
         named = {name for a in users.addresses for name in (a.speaker, a.listener)}
-        named -= {character.name for character in learned.characters}
+        named -= {character.name for character in (*learned.characters, *users.characters)}
         strangers = [Character(name, "unknown", "", Evidence("", 0, "")) for name in sorted(named)]
         return replace(
             learned,

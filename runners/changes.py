@@ -1,13 +1,16 @@
-"""The lines that a change to memory reaches: in files that a run lacks, and as a spreadsheet."""
+"""Tells the user which lines a change to memory reaches."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
+from subtroupe.actors.checks import broken_terms
 from subtroupe.errors import BadInput
+from subtroupe.projections.series import Flags
 from subtroupe.runners.glossaries.spreadsheet import as_csv
 from subtroupe.runners.outputs import require_writable, write_file
 from subtroupe.runners.plan import Plan
 from subtroupe.runners.report import FileReport, LineChange, Report
+from subtroupe.runners.task import Task
 from subtroupe.subtitles.document import clock
 from subtroupe.subtitles.reading import parse
 
@@ -35,6 +38,19 @@ def changes_elsewhere(plan: Plan, language: str) -> Iterator[FileReport]:
             yield FileReport(
                 "", output, plan.name, episode, language, "skipped", message, changes=tuple(changes)
             )
+
+
+def flags_of(plan: Plan, task: Task) -> Flags:
+    """With what was learned later, and the corrected lines that a new term could not reach."""
+    flags = plan.state.flags_of(task.take, task.report.flagged)
+    take = next((t for t in plan.state.takes.get(task.key, ()) if t.id == task.take), None)
+    if take and (corrected := [line for line in take.finished.lines if line.corrected]):
+        users = plan.state.users.memory(*task.key)
+        for line in corrected:
+            broken = tuple(broken_terms(line.source, line.text, users, task.report.language))
+            for cue in take.finished.output_cues(line.cues)[:1] if broken else ():
+                flags[cue] = tuple(dict.fromkeys(flags.get(cue, ()) + broken))
+    return flags
 
 
 def require_changes_file(path: Path) -> None:

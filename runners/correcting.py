@@ -14,6 +14,8 @@ from subtroupe.subtitles.corrections import (
     TYPED,
     Correction,
     cues_by_words,
+    letters_of,
+    neighbours_of,
     place_corrections,
     text_of,
     words_of,
@@ -44,11 +46,11 @@ class Corrector:
         """Whether it could be taken in."""
         source, lines = self._source_of(output_cue), theirs.content.split("\n")
         if self._finished.delivery.bilingual and source.number in self._contents:
-            below = {line.strip() for line in source.content.text.split("\n")}
-            below -= set(self._contents[source.number].text.split("\n"))
-            if not below < {line.text.strip() for line in lines}:
+            below = set(map(letters_of, source.content.text.split("\n")))
+            below -= set(map(letters_of, self._contents[source.number].text.split("\n")))
+            if not below < {letters_of(line.text) for line in lines}:
                 return False
-            lines = [line for line in lines if line.text.strip() not in below]
+            lines = [line for line in lines if letters_of(line.text) not in below]
         theirs = replace(theirs, content=Styled.join("\n", lines))
         correction = self._correction(source, text_of(theirs), EDITED)
         # In TTML a cue's markup may name styles that only their file has.
@@ -92,4 +94,11 @@ class Corrector:
     def _correction(self, source: Cue, text: str, origin: str) -> Correction:
         same = [cue.number for cue in self._by_words[words_of(source)]]
         place = same.index(source.number), len(same)
-        return Correction(words_of(source), place, source.start_ms, text, origin)
+        return Correction(
+            words_of(source),
+            place,
+            source.start_ms,
+            text,
+            origin,
+            neighbours_of(source, self._cues),
+        )

@@ -19,6 +19,7 @@ from subtroupe.events.values import Finding
 from subtroupe.projections.series import Series
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.correcting import Corrector
+from subtroupe.runners.edited_outputs import edits_in, finished_at
 from subtroupe.runners.episode import translate_episode
 from subtroupe.runners.hosts.in_process import InProcessTroupe
 from subtroupe.runners.outputs import holds, record_output, write_file
@@ -28,17 +29,16 @@ from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import Origin, store_of
 from subtroupe.runners.take import Take
 from subtroupe.runners.why import find_cue
-from subtroupe.subtitles.conversion import only_emphasis
-from subtroupe.subtitles.edits import Edits
 from subtroupe.subtitles.inline_tags import untagged
-from subtroupe.subtitles.reading import MAX_CUE_CHARS, parse, read_text
+from subtroupe.subtitles.reading import MAX_CUE_CHARS, parse
 
 
 class FixReport(msgspec.Struct):
     output: str
     corrected: list[int]  # The cues.
     flagged: dict[int, tuple[Finding, ...]] = {}  # Of those.
-    has_other_edits: bool = False  # Than to words, so later runs go on leaving the file alone.
+    has_other_edits: bool = False  # Than to words. They stay in the file, and only there.
+    not_recorded: list[int] = []  # Cues that answer to no one cue of the source.
 
 
 def fix(
@@ -59,20 +59,22 @@ def fix(
         key = started.language, started.episode
         if state.locked_take(*key):
             raise BadInput(f"{path}: {LOCKED}")
-        edits = _edits_in(path, finished.output)
+        edits = edits_in(path, finished.output)
         corrector = Corrector(started, finished, state.users.corrections.get(key, ()))
         taken = [c.number for n, c in edits.reworded.items() if corrector.edited(n, c, edits)]
         typed = None if cue is None else find_cue(edits.theirs, str(cue).strip()).number
         if typed is not None:
             if typed not in edits.originals:
                 raise BadInput(
-                    f"cue {typed} was added in an editor, so only there can it be changed"
+                    f"cue {typed} was added, split or merged in an editor, so change it there"
                 )
             corrector.typed(edits.originals[typed].number, _checked(text or ""))
         is_ours = edits.are_only_words and len(taken) == len(edits.reworded)
         report = FixReport(
             str(path), sorted({*taken, *filter(None, [typed])}), has_other_edits=not is_ours
         )
+        left = {cue.number for cue in edits.reworded.values()} - set(report.corrected)
+        report.not_recorded = sorted({*left, *edits.unpaired})
         if not report.corrected:
             if is_ours and not holds(path, finished.output):
                 write_file(path, finished.output)  # An editor has only saved it in its own way.
@@ -85,10 +87,9 @@ def fix(
         state.apply(take, refitted)
         is_copy = refitted.output == started.source
         record_output(path, refitted.output, Origin(origin.folder, take), store, is_copy=is_copy)
-        if is_ours:
-            write_file(path, refitted.output)
-        elif typed is not None:
-            write_file(path, _patched(edits, typed, refitted))
+        text = refitted.output if is_ours else edits.with_words_of(parse(refitted.output))
+        if is_ours or text != edits.theirs.text:
+            write_file(path, text)
         record_doubts(origin.folder, state, started.language)
     flags = ((n, refitted.flagged.get(edits.originals[n].number)) for n in report.corrected)
     report.flagged = {number: found for number, found in flags if found}
@@ -98,17 +99,7 @@ def fix(
 def _read_take(origin: Origin) -> tuple[EpisodeStarted, EpisodeFinished]:
     with open_log(origin.folder) as log:
         [started] = read_events(log, EpisodeStarted, id=origin.take)
-        return started.event, read_events(log, EpisodeFinished, take=origin.take)[0].event
-
-
-def _edits_in(path: Path, output: str) -> Edits:
-    ours = parse(output)
-    try:
-        return Edits(
-            ours, parse(read_text(path)) if path.exists() and not holds(path, output) else ours
-        )
-    except BadInput as error:
-        raise BadInput(f"{path}: {error}") from None
+    return started.event, finished_at(origin)
 
 
 def _checked(text: str) -> str:
@@ -147,11 +138,3 @@ async def _refit(started: EpisodeStarted, origin: Origin) -> tuple[str, EpisodeF
         return take.job.take, await translate_episode(take)
     finally:
         await log.close()
-
-
-def _patched(edits: Edits, number: int, refitted: EpisodeFinished) -> str:
-    """The user's own file, with this one cue changed."""
-    ours, theirs = parse(refitted.output), edits.theirs
-    cue = ours.cues[edits.originals[number].number - 1]
-    content = cue.content if ours.format == theirs.format else only_emphasis(cue, theirs.format)
-    return theirs.with_contents({number: content})

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from subtroupe.actors.guards.junk import ECHO, find_fault
 from subtroupe.errors import BadInput, cause_of
 from subtroupe.events.entries import HUMAN_TRANSLATION, Evidence, Memory, Term
 from subtroupe.events.values import AcceptedLine
@@ -18,11 +19,13 @@ from subtroupe.runners.store import Store, series_key
 from subtroupe.subtitles.inline_tags import untagged
 from subtroupe.subtitles.languages import language_name
 from subtroupe.subtitles.norms import norms_for
-from subtroupe.subtitles.pairing import paired_sentences, rendering_of
+from subtroupe.subtitles.pairing import paired_sentences
 from subtroupe.subtitles.reading import parse, read_text
-from subtroupe.subtitles.recurring import recurring_names
+from subtroupe.subtitles.renderings import renderings_in
 from subtroupe.subtitles.script import Script
 from subtroupe.subtitles.terms import mention_test, mentions
+
+_LEAST_SHARE_TRANSLATED = 0.75
 
 
 class HumanTranslation(NamedTuple):
@@ -89,10 +92,13 @@ def _pairs(library: Library, paths: Sequence[Path], language: str) -> Iterator[t
 def _lines(source: Source, path: Path, language: str) -> list[AcceptedLine]:
     script = Script(parse(source.text), source.language, norms_for(language))
     texts = paired_sentences(script, parse(read_text(path)).cues)
+    paired = [sentence for sentence in script.sentences if sentence.id in texts]
+    done = [s for s in paired if find_fault(s.text, texts[s.id], source.language, language) != ECHO]
+    if len(done) < _LEAST_SHARE_TRANSLATED * len(paired):
+        raise BadInput("much of it is not translated")
     return [
         AcceptedLine(s.text, texts[s.id], {}, "", s.id, s.all_cues, (s.speaker,) * bool(s.speaker))
-        for s in script.sentences
-        if s.id in texts
+        for s in done
     ]
 
 
@@ -100,12 +106,9 @@ def _terms(lines: dict[str, list[AcceptedLine]], source_language: str, language:
     placed = [(episode, line) for episode, some in lines.items() for line in some]
     pairs = [(untagged(line.source), untagged(line.text)) for _, line in placed]
     terms = []
-    for name in recurring_names((source for source, _ in pairs), source_language):
-        if rendering := rendering_of(name, pairs, norms_for(language)):
-            episode, line = next(p for p in placed if mentions(untagged(p[1].source), name))
-            terms.append(
-                Term(name, rendering, "", Evidence(episode, line.cues[0], HUMAN_TRANSLATION))
-            )
+    for name, rendering in renderings_in(pairs, source_language, language).items():
+        episode, line = next(p for p in placed if mentions(untagged(p[1].source), name))
+        terms.append(Term(name, rendering, "", Evidence(episode, line.cues[0], HUMAN_TRANSLATION)))
     return terms
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from subtroupe.errors import BadInput
+from subtroupe.runners.edited_outputs import restyled
 from subtroupe.runners.embedded import embedded_tracks, has_track
 from subtroupe.runners.preference import Preference
 from subtroupe.runners.source import Source, is_text
@@ -68,7 +69,11 @@ class Library:
             return None
         for other in video.subtitles:
             is_rival = other.path != source.path and other.name.is_forced == source.name.is_forced
-            if is_rival and self.is_theirs(other, language):
+            if (
+                is_rival
+                and self.is_theirs(other, language)
+                and not restyled(other.path, self._store)
+            ):
                 return other.path
         forced = source.name.is_forced
         return video.file if video.file and has_track(video.file, language, forced=forced) else None

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from subtroupe.events.live import open_log
 from subtroupe.events.reading import read_events
-from subtroupe.events.stored import EpisodeFinished, EpisodeLocked, UsersWord
+from subtroupe.events.stored import EpisodeLocked, UsersWord
+from subtroupe.runners.edited_outputs import finished_at
 from subtroupe.runners.series_log import append_to
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import store_of
@@ -23,8 +24,8 @@ def lock(
     for path, origin in [(path, store.origin_of(path)) for path in map(Path, files)]:
         with store.locked(origin, on_wait):
             take = store.origin_of(path).take  # A run may have ended in the meantime.
+            work = finished_at(origin).work
             with open_log(origin.folder) as log:
-                work = read_events(log, EpisodeFinished, take=take)[0].event.work
                 number = len(read_events(log, UsersWord))
             append_to(
                 origin.folder,

@@ -19,6 +19,7 @@ from subtroupe.projections.story import place_of_beat, story_order
 from subtroupe.projections.users_word import INSTRUCTIONS, memory_of
 from subtroupe.runners.glossaries.files import read_glossary
 from subtroupe.runners.glossaries.rows import (
+    CHARACTER,
     KEEP,
     TERM,
     Row,
@@ -61,6 +62,7 @@ class Imported(msgspec.Struct):
     entries: int = 0
     episodes: int = 0
     lines: int = 0
+    names: dict[str, str] = {}  # Those found in people's translations, with their renderings.
     passed_over: dict[str, str] = {}  # Why, by file.
 
 
@@ -95,7 +97,11 @@ def show_memory(
     return MemoryView(
         profile=memory.profile,
         instructions=memory.instructions,
-        entries=[row_of(e, uses[e.key] + by_value[e.key, e.value]) for e in memory.entries],
+        entries=[
+            row_of(e, uses[e.key] + by_value[e.key, e.value])
+            for e in memory.entries
+            if e.evidence.origin
+        ],
         summaries={
             r.episode: r.memory.story
             for r in records
@@ -125,9 +131,10 @@ def set_memory(
             raise BadInput(f"memory has no such {row.kind}: see `subtroupe memory show`")
         event = statement(state, language, Memory(), sorted({entry.key for entry in entries}))
     else:
-        if not (entries := list(entries_of(row, USER))):
+        if not (entries := list(entries_of(_completed(row, state.memory_for(language)), USER))):
             raise BadInput(f"give the rendering of {row.source!r}, or say what else to set")
         event = statement(state, language, memory_of(entries))
+        entries = list(event.stated.entries)
     append_to(folder, event)
     return [row_of(entry) for entry in entries]
 
@@ -149,7 +156,7 @@ def import_memory(
     for path in (path for path in map(Path, paths) if path not in subtitles):
         source = partial(_source_language, state, stated)
         memory = read_glossary(path).memory(
-            language, source, state.memory_for(language), is_only=True
+            language, source, state.identity + language, is_only=True
         )
         events.append(statement(state, language, memory))
         imported.entries += len(memory.entries) + bool(memory.instructions)
@@ -163,6 +170,7 @@ def import_memory(
             imported.episodes += 1
             imported.lines += len(lines)
             imported.entries += len(memory.terms)
+            imported.names |= {term.source: term.target for term in memory.terms}
     append_to(store.make_folder(series), *events)
     record_doubts(store.folder(series), state, language)
     return imported
@@ -172,11 +180,21 @@ def export_memory(
     series: str, to: str, *, as_tbx: bool = False, settings: Settings | None = None
 ) -> str:
     view, language = show_memory(series, to, settings=settings), language_tag(to)
+    state = load_series(store_of(settings).folder(series))
     if as_tbx:
-        source = _source_language(load_series(store_of(settings).folder(series)), None)
-        return rows_as_tbx(view.entries, source, language, series)
+        return rows_as_tbx(view.entries, _source_language(state, None), language, series)
     wishes = [Row(INSTRUCTIONS, "", note=view.instructions)] * bool(view.instructions)
-    return rows_as_csv([*wishes, *view.entries], language)
+    return rows_as_csv([*wishes, *view.entries], language, state.identity + language)
+
+
+def _completed(row: Row, known: Memory) -> Row:
+    """A note on its own is for the character, or else the term, of that name."""
+    if row.kind != TERM or row.target or not row.note:
+        return row
+    if any(row.source in character.names for character in known.characters):
+        return msgspec.structs.replace(row, kind=CHARACTER)
+    target = next((term.target for term in known.terms if term.source == row.source), "")
+    return msgspec.structs.replace(row, target=target)
 
 
 def _plot(state: Series) -> list[PlotNode]:

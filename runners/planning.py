@@ -5,17 +5,18 @@ from collections.abc import Callable, Sequence
 from subtroupe.errors import BadInput, cause_of
 from subtroupe.events.digest import digest_text
 from subtroupe.events.live import open_log
-from subtroupe.events.stored import RedoOrdered
+from subtroupe.events.stored import EpisodeFinished, RedoOrdered
 from subtroupe.projections.reuse import Reuse, reuse_in
 from subtroupe.projections.series import FinishedTake
 from subtroupe.projections.spend import Spend
 from subtroupe.runners.choosing import model_for
 from subtroupe.runners.estimate import estimate
 from subtroupe.runners.fitting import name_of
-from subtroupe.runners.outputs import holds, require_writable
+from subtroupe.runners.outputs import edits_to_keep, holds, require_writable
 from subtroupe.runners.plan import Plan
 from subtroupe.runners.report import LineChange
 from subtroupe.runners.task import Task
+from subtroupe.subtitles.corrections import lapsed
 
 MOST_TRIES = 3  # At the cues that fail, so that cron does not pay for them for ever.
 LOCKED = "it is locked; `subtroupe lock --undo` frees it"
@@ -40,7 +41,7 @@ def fill_plan(plan: Plan, obstacle: Obstacle, *, redo: bool) -> None:
             _plan_locked(plan, task, locked, obstacle)
             continue
         done = _finished_take(plan, task)
-        if done and holds(task.output_for(done.finished), done.finished.output):
+        if done and _is_written(task, done.finished, plan):
             task.end_with(done.id, done.finished, "unchanged")
         elif not _is_free(task, obstacle):
             continue
@@ -51,6 +52,13 @@ def fill_plan(plan: Plan, obstacle: Obstacle, *, redo: bool) -> None:
         else:
             _plan_translation(plan, task)
     _allow_for_stopped_runs(plan)
+
+
+def _is_written(task: Task, finished: EpisodeFinished, plan: Plan) -> bool:
+    if holds(task.output_for(finished), finished.output):
+        return True
+    edits = edits_to_keep(task, plan.store)
+    return edits is not None and edits.ours.text == finished.output
 
 
 def _plan_locked(plan: Plan, task: Task, locked: FinishedTake, obstacle: Obstacle) -> None:
@@ -73,7 +81,9 @@ def _plan_translation(plan: Plan, task: Task) -> None:
     earlier, corrections = plan.earlier_lines(task), plan.corrections(task)
     reuse = Reuse({}, {})
     if earlier or corrections:
-        reuse = reuse_in(task.script(), earlier, plan.outdated(task), corrections)
+        script = task.script()
+        reuse = reuse_in(script, earlier, plan.outdated(task), corrections)
+        task.report.lapsed = tuple(c.text for c in lapsed(corrections, script.document.cues))
     wanted = [sentence for sentence in task.sentences if sentence.id not in reuse.standing]
     task.report.estimate = estimate(wanted, plan.preset.name, plan.connection.price)
     task.report.changes = tuple(

@@ -36,6 +36,7 @@ class FileReport(msgspec.Struct):
     in_second_language: int = 0
     flagged: dict[int, tuple[Finding, ...]] = {}
     changes: tuple[LineChange, ...] = ()
+    lapsed: tuple[str, ...] = ()  # Corrections whose cues the source no longer has.
     estimate: Spend = Spend()
     spend: Spend = Spend()
 

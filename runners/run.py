@@ -21,7 +21,7 @@ from subtroupe.runners.code_version import code_version
 from subtroupe.runners.episode import translate_episode
 from subtroupe.runners.hosts.troupe import Cast, Troupe, hosted
 from subtroupe.runners.look_ahead import LookAhead
-from subtroupe.runners.outputs import NOT_OURS, may_overwrite, write_result
+from subtroupe.runners.outputs import NOT_OURS, may_write, write_result
 from subtroupe.runners.plan import Plan
 from subtroupe.runners.report import Observer, Report
 from subtroupe.runners.series_log import append_to, record_doubts
@@ -39,13 +39,12 @@ _MOST_HOPELESS = 2  # Files in a row of which over half failed, before the rest 
 
 class Run:
     def __init__(
-        self, plans: Sequence[Plan], limits: Limits, report: Report, observer: Observer, force: bool
+        self, plans: Sequence[Plan], limits: Limits, report: Report, observer: Observer
     ) -> None:
         self._plans = plans
         self._limits = limits
         self._report = report
         self._observer = observer
-        self._force = force
         self._estimated = Spend()  # For the episodes finished so far.
         self._first_seq: dict[str, int] = {}
         self._hopeless: Counter[tuple[str, str]] = Counter()  # By model and language.
@@ -129,7 +128,7 @@ class Run:
         self._estimated += task.report.estimate
         plan.state.apply(take.job.take, finished)
         # Someone may have saved a file there while the episode was being translated.
-        if self._force or may_overwrite(task.output_for(finished), plan.store):
+        if may_write(task, task.output_for(finished), plan.store):
             origin = Origin(plan.folder, take.job.take)
             write_result(task, finished, origin, plan.store, "translated")
             self._observer.finished(task.report)

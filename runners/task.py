@@ -26,6 +26,7 @@ class Task:
     output: Path
     settings: Settings
     report: FileReport
+    force: bool = False
     take: str = ""  # The one whose result it ends with.
 
     @property

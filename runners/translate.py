@@ -10,13 +10,13 @@ from pathlib import Path
 from subtroupe.actors.gateway.ledger import Limits
 from subtroupe.errors import BadInput, cause_of
 from subtroupe.projections.story import story_order
-from subtroupe.runners.changes import changes_elsewhere
+from subtroupe.runners.changes import changes_elsewhere, flags_of
 from subtroupe.runners.choosing import lacks_pair, made_ready
 from subtroupe.runners.glossaries.files import read_glossary
 from subtroupe.runners.glossaries.statements import checked_instructions, news_for
 from subtroupe.runners.library import Library, Unusable
 from subtroupe.runners.look_ahead import LookAhead
-from subtroupe.runners.outputs import EDITED, NOT_OURS, may_overwrite, write_result
+from subtroupe.runners.outputs import EDITED, NOT_OURS, may_write, write_result
 from subtroupe.runners.plan import Plan
 from subtroupe.runners.planning import fill_plan
 from subtroupe.runners.preference import Preference
@@ -59,9 +59,10 @@ def translate(
 
     by_series: dict[str, list[Task]] = {}
     for task in _tasks(found, targets, series, Path(out) if out else None, settings, report):
+        task.force = force
         by_series.setdefault(series_key(task.report.series), []).append(task)
 
-    obstacle = partial(_obstacle, library, store, is_beside=not out, force=force)
+    obstacle = partial(_obstacle, library, store, is_beside=not out)
     with ExitStack() as locks:
         plans = []
         for _, tasks in sorted(by_series.items()):  # One order for all runs, so none deadlocks.
@@ -86,10 +87,10 @@ def translate(
                 caps = settings.budget, settings.monthly_cap, settings.token_cap
                 limits = Limits(store.ledger, secrets.token_hex(8), *caps)
                 host = settings.ray if any(plan.needs_model for plan in busy) else "none"
-                Run(busy, limits, report, observer, force=force).perform(host)
+                Run(busy, limits, report, observer).perform(host)
         for plan in plans:
             for task in plan.tasks:
-                task.report.flagged = plan.state.flags_of(task.take, task.report.flagged)
+                task.report.flagged = flags_of(plan, task)
         report.files += [f for plan in plans for t in targets for f in changes_elsewhere(plan, t)]
     report.seconds = round(time.monotonic() - began, 1)
     return report
@@ -132,17 +133,15 @@ def _language_of(tasks: Sequence[Task]) -> str:
     return tasks[0].source.name.language or tasks[0].source.language
 
 
-def _obstacle(
-    library: Library, store: Store, task: Task, *, is_beside: bool, force: bool
-) -> str | None:
+def _obstacle(library: Library, store: Store, task: Task, *, is_beside: bool) -> str | None:
     source, target = task.source, task.report.language
     if task.output.resolve() == source.path.resolve() or serves(source.language, target):
         return f"{source.path.name} is in {language_name(target)} already"
-    if force:
+    if task.force:
         return None
-    if not may_overwrite(task.output, store):
+    if not may_write(task, task.output, store):
         is_edited = task.output.is_file() and store.is_translation(task.output)
-        return f"{EDITED}, and --force drops them" if is_edited else NOT_OURS
+        return EDITED if is_edited else NOT_OURS
     if supplier := library.supplier(source, target, task.output, is_beside=is_beside):
         return f"{supplier.name} has {language_name(target)} already; --force translates it anyway"
     return None

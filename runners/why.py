@@ -22,10 +22,12 @@ from subtroupe.events.stored import (
 from subtroupe.events.values import Finding
 from subtroupe.projections.explanation import SentenceExplanation, decisions_on, explain, only
 from subtroupe.projections.series import Series
+from subtroupe.runners.edited_outputs import edits_in
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import store_of
 from subtroupe.subtitles.corrections import Correction, place_corrections
 from subtroupe.subtitles.document import Cue, Document, clock
+from subtroupe.subtitles.edits import Edits
 from subtroupe.subtitles.inline_tags import to_tagged
 from subtroupe.subtitles.reading import FORMATS, format_of, parse
 
@@ -57,9 +59,7 @@ def why(file: str | Path, cue: int | str, *, settings: Settings | None = None) -
         take = _read_take(log, origin.take)
         started, segmented = only(take, EpisodeStarted), only(take, Segmented)
         finished = only(take, EpisodeFinished)
-        final = find_cue(
-            FORMATS[format_of(finished.output)].parse(finished.output), str(cue).strip()
-        )
+        asked, final = _cue_in(Path(file), finished.output, str(cue).strip())
         number = finished.origins[final.number - 1] if finished.origins else final.number
         cues = parse(started.source).cues
         source = cues[number - 1]
@@ -82,7 +82,7 @@ def why(file: str | Path, cue: int | str, *, settings: Settings | None = None) -
         source_language=started.source_language,
         language=started.language,
         edition=started.edition,
-        cue=final.number,
+        cue=asked,
         start_ms=final.start_ms,
         end_ms=final.end_ms,
         source=to_tagged(source.content)[0],
@@ -93,6 +93,19 @@ def why(file: str | Path, cue: int | str, *, settings: Settings | None = None) -
         correction=place_corrections(started.corrections, cues).get(number),
         is_locked=bool(said and said[-1].event.take),
     )
+
+
+def _cue_in(path: Path, output: str, wanted: str) -> tuple[int, Cue]:
+    """Its number in the file as it is now, and the cue as it was written."""
+    try:
+        edits = edits_in(path, output)
+    except BadInput:  # A file that can no longer be read is explained as it was.
+        ours = FORMATS[format_of(output)].parse(output)
+        edits = Edits(ours, ours)
+    number = find_cue(edits.theirs, wanted).number
+    if number not in edits.originals:
+        raise BadInput(f"cue {number} was added, split or merged in an editor")
+    return number, edits.originals[number]
 
 
 def _copied_as(cue: Cue) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
+from subtroupe.subtitles.conversion import only_emphasis
 from subtroupe.subtitles.corrections import text_of
 from subtroupe.subtitles.document import Cue, Document
 
@@ -37,6 +38,21 @@ class Edits:
         restored = {cue.number: self.ours.cues[n - 1].content for n, cue in self.reworded.items()}
         return _pieces(self.theirs.with_contents(restored)) == _pieces(self.ours.text)
 
+    @property
+    def unpaired(self) -> list[int]:
+        return [cue.number for cue in self.theirs.cues if cue.number not in self.originals]
+
+    def with_words_of(self, newer: Document) -> str:
+        """Their file, with what a newer one of ours has changed in the cues that they kept."""
+        contents, spelling = {}, self.theirs.format
+        for number, old in self.originals.items() if len(newer.cues) == len(self.ours.cues) else ():
+            new, theirs = newer.cues[old.number - 1], self.theirs.cues[number - 1]
+            if text_of(new) not in (text_of(old), text_of(theirs)):
+                contents[number] = (
+                    new.content if newer.format == spelling else only_emphasis(new, spelling)
+                )
+        return self.theirs.with_contents(contents)
+
     def _paired_by_text(self) -> dict[int, Cue]:
         """Unchanged cues are the anchors. Between two, a cue is known by its times or its place."""
         old, new = self.ours.cues, self.theirs.cues
@@ -65,9 +81,8 @@ def _times(cue: Cue, shift_ms: int = 0) -> tuple[int, int]:
 def _is_near(cue: Cue, original: Cue, shift_ms: int) -> bool:
     """In a file that was shifted as a whole, the first cues have only their length to go by."""
     start, end = _times(cue, shift_ms)
-    length = original.end_ms - original.start_ms
-    overlaps = min(end, original.end_ms) - max(start, original.start_ms) > length / 2
-    return overlaps or end - start == length
+    overlaps = min(end, original.end_ms) > max(start, original.start_ms)
+    return overlaps or end - start == original.end_ms - original.start_ms
 
 
 def _pieces(text: str) -> list[str]:

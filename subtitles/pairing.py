@@ -1,21 +1,16 @@
-"""Joins a person's translation to its source by their timings, and finds how it puts the names."""
+"""Joins a person's translation to its source by their timings."""
 
-import re
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 from subtroupe.errors import BadInput
 from subtroupe.subtitles.document import Cue
-from subtroupe.subtitles.norms import Norms
 from subtroupe.subtitles.script import Script
 from subtroupe.subtitles.styled import Styled
-from subtroupe.subtitles.terms import mentions, renders
 
 _SAME_START_MS = 400
 _LEAST_SHARE_IN_STEP = 0.45
-_LEAST_DICE = 0.6
-_CANDIDATES = 12
 
 
 def paired_sentences(script: Script, translation: Sequence[Cue]) -> dict[int, str]:
@@ -41,47 +36,6 @@ def paired_sentences(script: Script, translation: Sequence[Cue]) -> dict[int, st
     return script.read_back(
         {n: Styled.join("\n", parts) for n, parts in shares.items() if n not in unsure}
     )
-
-
-def rendering_of(name: str, pairs: Sequence[tuple[str, str]], norms: Norms) -> str | None:
-    """The word that comes and goes with the name, in (source, translation) pairs."""
-    with_name = [text for source, text in pairs if mentions(source, name)]
-    counts: Counter[str] = Counter()
-    for text in with_name:
-        counts.update(_words(text, norms))
-    scores: dict[str, float] = {}
-    for word, count in counts.most_common(_CANDIDATES * (1 if norms.spaced else 5)):
-        if count > 1:
-            in_all = sum(word in text for _, text in pairs)
-            scores[word] = 2 * count / (len(with_name) + in_all)
-    best = _best(scores, norms)
-    if best is None:
-        return None
-    # Grammar spreads a name over several forms, which all count for the commonest.
-    has_it = [
-        mentions(source, name) for source, text in pairs if renders(text, best, norms.language)
-    ]
-    dice = max(scores[best], 2 * sum(has_it) / (len(with_name) + len(has_it)))
-    return best if dice >= _LEAST_DICE else None
-
-
-def _best(scores: Mapping[str, float], norms: Norms) -> str | None:
-    """Without spaces a part of a name scores as well as the whole, so the longest is taken."""
-    top = max(scores.values(), default=0)
-    near = [word for word, score in scores.items() if score >= top * (1 if norms.spaced else 0.9)]
-    return max(near, key=lambda word: (word[:1].isupper(), len(word)), default=None)
-
-
-def _words(text: str, norms: Norms) -> list[str]:
-    runs = re.findall(r"[^\W\d_]{2,}", text)
-    if not norms.spaced:
-        runs = [
-            run[n : n + size]
-            for run in runs
-            for size in range(2, 9)
-            for n in range(len(run) - size + 1)
-        ]
-    return list(dict.fromkeys(runs))
 
 
 def _overlap(one: Cue, other: Cue) -> float:

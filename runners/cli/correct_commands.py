@@ -37,13 +37,15 @@ def fix(
         return
     cues = report.corrected
     done = (
-        f"corrected cue{'s' * (len(cues) > 1)} {ranges(cues)}" if cues else "no words were changed"
+        f"corrected cue{'s' * (len(cues) > 1)} {ranges(cues)}" if cues else "nothing new to record"
     )
     print(printable(f"{report.output}: {done}"))
     for number, findings in report.flagged.items():
         print(printable(f"cue {number}: {'; '.join(finding.detail for finding in findings)}"))
+    if report.not_recorded:
+        print(f"Not recorded, as added, split or merged: {ranges(report.not_recorded)}")
     if report.has_other_edits:
-        print("It has other edits too, such as to times or styles, so runs will leave it alone.")
+        print("Its other edits, such as to times, stay in the file until you give --force.")
 
 
 def lock(

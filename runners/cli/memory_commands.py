@@ -119,6 +119,8 @@ def import_entries(
     if as_json:
         print_json(imported)
     else:
+        for name, rendering in imported.names.items():
+            print(printable(f"{name} → {rendering}"))
         entries = f"{imported.entries:,} {'entry' if imported.entries == 1 else 'entries'}"
         lines = f" and {count(imported.lines, 'line')} of {count(imported.episodes, 'episode')}"
         print(f"Imported {entries}{lines * bool(imported.episodes)}.")

@@ -133,7 +133,7 @@ def print_summary(report: Report, *, dry_run: bool, problems_only: bool) -> None
     for file in report.files:
         if file.status != "refused" and not problems_only:
             print(printable(f"{file.status:<10} {file.output or file.source}{_details(file)}"))
-            for line in _redone(file):
+            for line in _notes_on_cues(file):
                 print(printable(f"{'':<10} {line}"))
     # A file is refused once, however many languages it was wanted in.
     for problem in dict.fromkeys(filter(None, map(_problem, report.files))):
@@ -153,12 +153,18 @@ def print_summary(report: Report, *, dry_run: bool, problems_only: bool) -> None
         )
 
 
-def _redone(file: FileReport) -> list[str]:
+def _notes_on_cues(file: FileReport) -> list[str]:
     by_cause: dict[str, list[int]] = {}
     for change in file.changes:
         by_cause.setdefault(change.cause, []).extend(change.cues)
-    return [
+    for cue, findings in file.flagged.items():
+        for finding in (finding for finding in findings if finding.kind in ("term", "doubt")):
+            by_cause.setdefault(f"flagged: {finding.detail}", []).append(cue)
+    lines = [
         f"cue{'s' * (len(cues) > 1)} {ranges(cues)}: {cause}" for cause, cues in by_cause.items()
+    ]
+    return lines + [
+        f"the source no longer has the cue that you corrected to: {t}" for t in file.lapsed
     ]
 
 

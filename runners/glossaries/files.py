@@ -11,7 +11,7 @@ from subtroupe.errors import BadInput, cause_of
 from subtroupe.events.entries import GLOSSARY, Entry, Evidence, Memory
 from subtroupe.projections.users_word import memory_of
 from subtroupe.runners.glossaries.glossary import Glossary
-from subtroupe.runners.glossaries.rows import INSTRUCTIONS, Row, entries_of, row_of
+from subtroupe.runners.glossaries.rows import INSTRUCTIONS, entries_of
 from subtroupe.runners.glossaries.spreadsheet import Spreadsheet
 from subtroupe.runners.glossaries.tbx import TermBase
 from subtroupe.subtitles.reading import read_text
@@ -25,17 +25,18 @@ class GlossaryFile:
     content: Glossary
 
     def memory(
-        self, language: str, source_language: Callable[[], str], known: Memory, *, is_only: bool
+        self, language: str, source_language: Callable[[], str], scope: str, *, is_only: bool
     ) -> Memory:
-        """Rows of an export that the user has left as the models wrote them stay the models'."""
-        learned = {_said_in(row_of(e)) for e in known.entries if not e.evidence.is_users}
+        """Rows that were exported from `scope`, and not edited since, say nothing new."""
         entries: dict[tuple[str, Evidence], tuple[int, Entry]] = {}
         instructions = []
         with _naming(str(self.path)):
             for line, row in self.content.rows(language, source_language, is_only=is_only):
+                if row.seal == row.seal_for(scope):
+                    continue
                 if row.kind == INSTRUCTIONS:
                     instructions.append(row.note or row.target or row.source)
-                elif not (row.origin and _said_in(row) in learned):
+                else:
                     with _naming(f"line {line}"):
                         for entry in entries_of(row, GLOSSARY):
                             first_line, first = entries.setdefault(
@@ -56,10 +57,6 @@ def read_glossary(path: Path) -> GlossaryFile:
         text = read_text(path)
         is_xml = text.lstrip("\ufeff \t\r\n").startswith("<")
         return GlossaryFile(path, TermBase(text) if is_xml else Spreadsheet(text))
-
-
-def _said_in(row: Row) -> Row:
-    return replace(row, uses=0)
 
 
 @contextmanager

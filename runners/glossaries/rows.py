@@ -9,6 +9,7 @@ import msgspec
 
 from subtroupe.actors.guards.junk import visible
 from subtroupe.errors import BadInput
+from subtroupe.events.digest import digest
 from subtroupe.events.entries import (
     Address,
     Ban,
@@ -69,6 +70,11 @@ class Row(msgspec.Struct, frozen=True):
     since: str = ""  # An episode, and perhaps a cue: S01E03:32.
     origin: str = ""
     uses: int = 0
+    seal: str = ""  # In an export: shows whether the row has been edited since.
+
+    def seal_for(self, scope: str) -> str:
+        said = self.kind, self.source, self.target, self.note, self.gender, self.aliases, self.since
+        return f"x{digest(scope, said)[:7]}"  # With a letter, or a sheet may take it for a number.
 
 
 def kind_named(name: str) -> str:

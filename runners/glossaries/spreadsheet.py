@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from operator import attrgetter
 
 from subtroupe.errors import BadInput
 from subtroupe.runners.glossaries.glossary import MOST_ROWS, nearest_language
@@ -22,7 +23,7 @@ from subtroupe.subtitles.languages import find_language, language_name
 _DELIMITERS = ",;\t"
 _HEADER_WITHIN = 20  # Lines, since a sheet may have a title.
 _COLUMNS = {
-    **{name: name for name in ("source", "target", "kind", "note", "gender", "aliases", "origin")},
+    **{name: name for name in ("source", "target", "kind", "note", "gender", "aliases", "seal")},
     **dict.fromkeys(("term", "source term", "original"), "source"),
     **dict.fromkeys(("translation", "target term"), "target"),
     **dict.fromkeys(("notes", "comment", "comments", "description"), "note"),
@@ -99,15 +100,12 @@ def as_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     return "\ufeff" + stream.getvalue()
 
 
-def rows_as_csv(rows: Iterable[Row], language: str) -> str:
-    header = "source", language, "kind", "note", "gender", "aliases", "from", "origin", "uses"
-    return as_csv(
-        header,
-        (
-            (r.source, r.target, r.kind, r.note, r.gender, r.aliases, r.since, r.origin, r.uses)
-            for r in rows
-        ),
+def rows_as_csv(rows: Iterable[Row], language: str, scope: str) -> str:
+    header = f"source {language} kind note gender aliases from origin uses seal".split()
+    cells = attrgetter(
+        "source", "target", "kind", "note", "gender", "aliases", "since", "origin", "uses"
     )
+    return as_csv(header, ((*cells(row), row.seal_for(scope)) for row in rows))
 
 
 def _find_header(text: str, delimiter: str) -> tuple[int, list[str]] | None:

@@ -4,7 +4,20 @@ from pathlib import Path
 import pytest
 
 from subtroupe import BadInput, fix, replay, verify_log, why
-from tests.support import SERIES, ass, cues_of, run, sent, srt, statuses, texts_of, ttml, vtt
+from tests.support import (
+    SERIES,
+    ass,
+    cues_of,
+    remember,
+    run,
+    sent,
+    srt,
+    statuses,
+    texts_of,
+    timings_of,
+    ttml,
+    vtt,
+)
 
 CUES = "We sail at night.", "Mind the fog that", "comes over the water.", "Bring the lantern."
 
@@ -109,9 +122,10 @@ def test_a_file_with_other_edits_gives_its_words_and_keeps_the_rest(studio, outp
 
     fix(output, 2, "Wir segeln nachts.")
     assert output.read_bytes() == theirs.replace(texts[0].encode(), b"Wir segeln nachts.")
-    with pytest.raises(BadInput, match="added in an editor"):
+    with pytest.raises(BadInput, match="in an editor"):
         fix(output, 1, "Nein.")
-    assert statuses(studio.translate(studio.folder)) == ["skipped"]
+    assert statuses(studio.translate(studio.folder)) == ["unchanged"]
+    assert why(output, 2).source == CUES[0] and fix(output).not_recorded == [1]
     studio.translate(studio.folder, force=True)
     assert texts_of(output) == ["Wir segeln nachts.", *texts[1:3], "Hol die Funzel."]
 
@@ -133,7 +147,7 @@ def test_a_correction_keeps_the_cues_place_and_reaches_its_other_layers(studio):
 def test_in_a_bilingual_file_the_source_is_not_taken_for_the_correction(studio):
     source = studio.write("We sail at night.")
     studio.translate(source, bilingual=True)
-    edit(studio.output(), 1, "Wir segeln nachts.\nWe sail at night.")
+    edit(studio.output(), 1, "Wir segeln nachts.\nWe sail at night .")
     fix(studio.output())
     studio.translate(source)
     assert texts_of(studio.output()) == ["Wir segeln nachts."]
@@ -159,3 +173,43 @@ def test_the_command_takes_a_dash_and_explains_itself(studio):
     assert "by you, with `fix`" in run("why", studio.output(), 1).stdout
     for wrong in (["1"], ["1", " "], ["7", "Nein."]):
         assert run("fix", studio.output(), *wrong).returncode == 2
+
+
+def test_a_new_term_goes_into_a_file_that_the_user_has_retimed(studio, output):
+    moved = [(c.start_ms + 700, c.end_ms, c.content.text) for c in cues_of(output)]
+    output.write_text(srt((*moved[0][:2], "Wir segeln nachts."), *moved[1:]))
+    remember("term", "lantern", "Funzel")
+    assert statuses(studio.translate(studio.folder)) == ["skipped"]
+    assert fix(output).corrected == [1]
+    assert statuses(studio.translate(studio.folder)) == ["translated"]
+    assert timings_of(output) == [cue[:2] for cue in moved]
+    assert texts_of(output)[0] == "Wir segeln nachts." and "Funzel" in texts_of(output)[3]
+    assert statuses(studio.translate(studio.folder)) == ["unchanged"]
+    assert statuses(studio.translate(studio.folder, format="vtt")) == ["translated"]
+
+
+def test_a_corrected_line_that_breaks_a_new_term_is_pointed_out(studio, output):
+    fix(output, 4, "Hol die Lampe.")
+    remember("term", "lantern", "Funzel")
+    assert 'cue 4: flagged: "lantern" must be "Funzel"' in run("translate", ".", "--to=de").stdout
+
+
+def test_corrections_to_the_same_words_follow_their_own_cues_into_a_new_cut(studio):
+    cues = ["Thank you.", "Here is the oil.", "Thank you.", "And here the rope.", "Thank you."]
+    studio.translate(studio.write(*cues))
+    fix(studio.output(), 3, "Danke dir.")
+    fix(studio.output(), 5, "Danke Ihnen.")
+    studio.translate(
+        studio.write(
+            *((s, s + 3000, c) for s, c in zip(range(10300, 30000, 3100), cues[1:], strict=False))
+        )
+    )
+    assert texts_of(studio.output())[1::2] == ["Danke dir.", "Danke Ihnen."]
+
+
+def test_a_correction_outlasts_new_punctuation_and_its_lapse_is_told(studio, output):
+    fix(output, 4, "Hol die Funzel.")
+    studio.translate(studio.write(*CUES[:3], "Bring the lantern!"))
+    assert texts_of(output)[3] == "Hol die Funzel."
+    [file] = studio.translate(studio.write(*CUES[:3], "Leave the lantern.")).files
+    assert file.lapsed == ("Hol die Funzel.",) and texts_of(output)[3] != "Hol die Funzel."

@@ -4,6 +4,7 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
+from msgspec.structs import replace
 
 from subtroupe import BadInput, export_memory, import_memory, show_memory
 from subtroupe.runners.glossaries.files import read_glossary
@@ -139,7 +140,10 @@ def test_an_export_is_safe_to_open_and_comes_back_whole(studio):
     cells = [cell for row in csv.reader(io.StringIO(exported)) for cell in row]
     assert exported.startswith("\ufeff") and not [c for c in cells if c.startswith(tuple("=+-@"))]
     imported(studio, exported, series="Copy")
-    assert export_memory("Copy", "de") == exported.replace('"user"', '"glossary"')
+    copy, original = (show_memory(series, "de") for series in ("Copy", SERIES))
+    assert [replace(row, origin="user") for row in copy.entries] == original.entries
+    assert copy.instructions == "For children."
+    assert import_memory(SERIES, "de", [studio.folder / "terms.csv"]).entries == 0
 
 
 def test_of_an_export_only_the_rows_that_were_edited_become_the_users(studio):
@@ -148,9 +152,11 @@ def test_of_an_export_only_the_rows_that_were_edited_become_the_users(studio):
     ]
     studio.brief("Hush", terms=terms)
     studio.translate(studio.write("The Hush drinks oil."))
-    imported(studio, export_memory(SERIES, "de").replace("Stille", "Ruhe"))
+    exported = export_memory(SERIES, "de")
+    remember("term", "oil", "Fett")
+    imported(studio, exported.replace("Stille", "Ruhe"))
     origins = {row.target: row.origin for row in show_memory(SERIES, "de").entries}
-    assert origins == {"Ruhe": "glossary", "Tran": "memory-keeper"}
+    assert origins == {"Ruhe": "glossary", "Fett": "user"}
 
 
 def test_peoples_translations_seed_names_and_style(studio):
@@ -158,7 +164,7 @@ def test_peoples_translations_seed_names_and_style(studio):
         [
             "We sail to Lowmarket.",
             "I was born in Lowmarket.",
-            "Is it far?",
+            "Is Lowmarket far?",
             "Hold your horses, boy.",
         ],
         ["We are back in Lowmarket.", "Hold your horses, girl."],
@@ -166,7 +172,7 @@ def test_peoples_translations_seed_names_and_style(studio):
     theirs = (
         "Auf nach Niedermarkt.",
         "Ich stamme aus Niedermarkt.",
-        "Ist das weit?",
+        "Ist Niedermarkt weit?",
         "Immer sachte, Junge.",
     )
     studio.write(*theirs, name=studio.output().name)
@@ -181,6 +187,20 @@ def test_peoples_translations_seed_names_and_style(studio):
         ]
 
 
+def test_a_name_of_several_words_is_not_locked_crosswise(studio):
+    studio.write(*(f"{n} found some Dragon's Tooth." for n in ("We", "They", "You", "I")))
+    studio.write(
+        *(f"{n} hat Drachenzahn gefunden." for n in ("Man", "Er", "Sie", "Es")),
+        name=studio.output().name,
+    )
+    assert import_memory(SERIES, "de", [studio.folder]).names == {}
+
+
+def test_a_word_cannot_be_both_the_term_and_forbidden(studio):
+    with pytest.raises(BadInput, match="both forbidden"):
+        imported(studio, "source,de,kind\nHush,Ruhe,\n,ruhe,forbidden\n")
+
+
 def test_a_translation_with_other_timings_is_not_paired_blindly(studio):
     studio.write("We sail at night.", "Is it far?", "Not very far.")
     late = [(2500 + 3100 * n, 5500 + 3100 * n, "Wir fahren los.") for n in range(3)]
@@ -193,7 +213,7 @@ def test_a_translation_with_other_timings_is_not_paired_blindly(studio):
     [
         ("ru", {"Shichimi": "Ситими"}),
         ("ja", {"Carrot": "キャロット"}),
-        ("fr", {"Saffron": "Safran"}),
+        ("ko", {"Carrot": "당근"}),
     ],
 )
 def test_names_are_found_in_real_translations(studio, shared_data, language, names):

@@ -188,6 +188,13 @@ def test_instructions_reach_every_role_and_are_remembered(studio):
     assert not show_memory(SERIES, "de").instructions
 
 
+def test_what_is_said_of_an_alias_holds_for_the_person(studio, story):
+    studio.translate(story)
+    [row] = remember("term", "Vera", note="gruff")
+    assert (row.kind, row.source) == ("character", "Tollkeeper")
+    assert remember("address", "Vera > Pim", "formal")[0].source == "Tollkeeper > Pim"
+
+
 def test_an_entry_can_be_removed(studio, story):
     studio.translate(story[0])
     set_memory(SERIES, "de", Row("term", "Hush"), remove=True)

@@ -110,7 +110,7 @@ def test_a_redo_that_was_stopped_goes_on_where_it_was(studio):
     first = studio.translate(sources)
 
     def out_of_funds(request, reply):
-        if "Episode 2" in request.user and "story" not in kind_of(request):
+        if "Episode 2" in lines_of(request)[0]["text"] and "story" not in kind_of(request):
             raise Refused(429, "enforced_spend_limit_reached")
         return reply
 
