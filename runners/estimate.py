@@ -25,7 +25,7 @@ _RATES = {
     "standard": _Rates(5, 0.77, 250, 26, 83, 6.4),
     "paper": _Rates(5, 5.1, 950, 165, 117, 5.4),
 }
-_PROMPT_TOKENS = 1500
+_PROMPT_TOKENS = 2000
 
 
 def estimate(sentences: Sequence[Sentence], preset: str, price: Price) -> Spend:
