@@ -1,4 +1,4 @@
-"""python -m ops.benchmarks.long_series [--episodes 200] [--cues 100]
+"""python -m ops.benchmarks.long_series [--episodes 200] [--cues 60]
 
 Translates a generated series whose cast and terms keep growing, against the instant simulator.
 """
@@ -64,7 +64,7 @@ def _median_seconds(work: Callable[[], object]) -> float:
     return statistics.median(times)
 
 
-def main(episodes: int = 200, cues: int = 100, keep: Path | None = None) -> None:
+def main(episodes: int = 200, cues: int = 60, keep: Path | None = None) -> None:
     with Simulator(instant=True).serving() as address, tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"ANTHROPIC_API_KEY": "simulated", "ANTHROPIC_BASE_URL": address}
         folder = keep or Path(scratch)

@@ -60,8 +60,7 @@ async def _brief(question: q.BriefQuestion, call: Call) -> q.BriefAnswer:
     names, sentences = question.passage.memory.recurring, question.passage.sentences
     texts = sorted((sentence.text for sentence in sentences), key=len)
     trials = {
-        name: [name.lower(), name, *[t for t in texts if mentions(t, name)][:_MENTIONS_TRIED]]
-        for name in names
+        name: [name, *[t for t in texts if mentions(t, name)][:_MENTIONS_TRIED]] for name in names
     }
     sources = list(dict.fromkeys(text for tried in trials.values() for text in tried))
     beams = await search(question, call, question.work, dict(enumerate(sources)), beams=1)
@@ -69,8 +68,10 @@ async def _brief(question: q.BriefQuestion, call: Call) -> q.BriefAnswer:
     return q.BriefAnswer(
         terms=tuple(
             q.ProposedTerm(name, name, "a name")
-            for name, (lower, *others) in trials.items()
-            if is_name(name, names[name], translations[lower], [translations[t] for t in others])
+            for name, tried in trials.items()
+            if is_name(
+                name, question.job.source_language, names[name], [translations[t] for t in tried]
+            )
         )
     )
 

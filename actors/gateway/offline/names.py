@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from subtroupe.events.entries import Term
+from subtroupe.subtitles.lexicon import kind_of_word
 from subtroupe.subtitles.recurring import OFTEN_CALLED
 from subtroupe.subtitles.terms import mention_pattern, mentions
 
@@ -33,11 +34,15 @@ def near_copy(term: str, translation: str) -> str | None:
     return words[close[0]] if close else None
 
 
-def is_name(word: str, called: float, in_lower_case: str, translations: Sequence[str]) -> bool:
-    """The model copies a name, but in a title it copies words too: those it knows in lower case."""
+def is_name(word: str, language: str, called: float, translations: Sequence[str]) -> bool:
+    """Whether to keep a word as it is. In a title, the model copies common words too."""
+    kind = kind_of_word(word, language)
     is_copied = 2 * sum(mentions(text, word) for text in translations) >= len(translations)
-    is_word = word.casefold() not in in_lower_case.casefold()
-    return called >= OFTEN_CALLED or (is_copied and (called > 0 or not is_word))
+    return (
+        kind == "unknown"
+        or called >= OFTEN_CALLED
+        or (is_copied and (kind == "proper" or called > 0))
+    )
 
 
 def hide(source: str, terms: Sequence[Term], turn: int) -> tuple[str, dict[str, str]]:
