@@ -152,7 +152,13 @@ async def _shortened(question: q.RefineQuestion, call: Call, ids: list[int]) -> 
     """The likeliest wording that fits, from a wider search, if the model believes in it."""
     passage, job = question.passage, question.job
     sources = {n: condensed(passage.sentence(n).text, job.source_language) for n in ids}
-    work = replace(question.work, role="shortener", sentences=tuple(ids))
+    # The wide search is the dearest step, so it is not made where nothing that it finds could do.
+    sources = {
+        n: text
+        for n, text in sources.items()
+        if _LEAST_SHARE_OF_SOURCE * job.norms.width(text) <= passage.sentence(n).max_chars
+    }
+    work = replace(question.work, role="shortener", sentences=tuple(sources))
     shortened = {}
     for number, beam in (await search(question, call, work, sources, beams=WIDE_BEAMS)).items():
         sentence, before = passage.sentence(number), question.best[number].text
