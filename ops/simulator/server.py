@@ -107,6 +107,7 @@ class Simulator:
         else:
             reply = Reply(answer(request))
         reply = self.tamper(request, reply)
+        reply.tool = reply.tool if reply.stop == "tool_use" else ""
         reply.thinking_tokens = self.thinking_tokens
         reply.cache_read_tokens = read
         reply.cache_write_tokens = prefixes[-1][1] - read if prefixes else 0

@@ -202,9 +202,9 @@ def test_a_remote_model_needs_a_price_or_a_token_cap(studio):
 
 def test_the_token_cap_stops_a_run(studio):
     studio.simulator.thinking_tokens = 2400
-    report = studio.translate(studio.episode(), token_cap=110_000)
+    report = studio.translate(studio.episode(), token_cap=125_000)
     assert report.exit_code == 4 and "--token-cap" in report.stopped
-    assert 0 < report.spend.input_tokens + report.spend.output_tokens <= 110_000
+    assert 0 < report.spend.input_tokens + report.spend.output_tokens <= 125_000
 
 
 def test_a_series_whose_key_is_gone_stops_and_never_drops_to_the_offline_model(studio, monkeypatch):
