@@ -118,7 +118,7 @@ class Gateway:
             return Reply(use.result)
         query = msgspec.json.decode(use.arguments, type=Query).query
         if use.tool == SEARCH_WEB:
-            from subtroupe.actors.tools.searxng import search_web
+            from subtroupe.actors.gateway.searxng import search_web
 
             return await search_web(connection.searxng, query)
         found = await self._log.look_up(job.series, use.take, use.tool, query)
