@@ -217,6 +217,7 @@ class FileWritten(Event, frozen=True, tag="file_written"):
     content_hash: str
     take: str
     is_copy: bool = False  # Nothing in it was translated, so its source has the same bytes.
+    edited_hash: str = ""  # The user's own version, if that is what the path holds.
 
 
 class UsersWord(Event, frozen=True):

@@ -1,12 +1,12 @@
 """Translated files that someone has worked on since."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from subtroupe.errors import BadInput
+from subtroupe.events.digest import digest_bytes
 from subtroupe.events.live import open_log
 from subtroupe.events.reading import read_events
-from subtroupe.events.stored import EpisodeFinished
+from subtroupe.events.stored import EpisodeFinished, FileWritten
 from subtroupe.runners.store import Origin, Store
 from subtroupe.subtitles.edits import Edits
 from subtroupe.subtitles.reading import parse, read_text
@@ -28,11 +28,15 @@ def edits_in(path: Path, output: str) -> Edits:
 
 
 def restyled(path: Path, store: Store) -> tuple[EpisodeFinished, Edits] | None:
-    """For a file of ours whose edits are to times, styles and the like, or are corrections."""
-    if path.is_file() and store.is_translation(path) and not store.wrote(path.read_bytes()):
-        with suppress(BadInput):
-            finished = finished_at(store.origin_of(path))
-            edits = edits_in(path, finished.output)
-            if not edits.reworded and len(edits.originals) > len(edits.ours.cues) / 2:
-                return finished, edits
-    return None
+    """For a file of ours that has edits of its own, if `fix` has seen it just as it is."""
+    if not path.is_file() or not store.is_translation(path) or store.wrote(path.read_bytes()):
+        return None
+    origin = store.origin_of(path)
+    with open_log(origin.folder) as log:
+        seen = {
+            entry.event.edited_hash for entry in read_events(log, FileWritten, take=origin.take)
+        }
+    if digest_bytes(path.read_bytes()) not in seen:
+        return None
+    finished = finished_at(origin)
+    return finished, edits_in(path, finished.output)

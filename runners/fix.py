@@ -22,13 +22,14 @@ from subtroupe.runners.correcting import Corrector
 from subtroupe.runners.edited_outputs import edits_in, finished_at
 from subtroupe.runners.episode import translate_episode
 from subtroupe.runners.hosts.in_process import InProcessTroupe
-from subtroupe.runners.outputs import holds, record_output, write_file
+from subtroupe.runners.outputs import holds, write_output
 from subtroupe.runners.planning import LOCKED
 from subtroupe.runners.series_log import append_to, load_series, record_doubts
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import Origin, store_of
 from subtroupe.runners.take import Take
 from subtroupe.runners.why import find_cue
+from subtroupe.subtitles.edits import Edits
 from subtroupe.subtitles.inline_tags import untagged
 from subtroupe.subtitles.reading import MAX_CUE_CHARS, parse
 
@@ -75,25 +76,26 @@ def fix(
         )
         left = {cue.number for cue in edits.reworded.values()} - set(report.corrected)
         report.not_recorded = sorted({*left, *edits.unpaired})
-        if not report.corrected:
-            if is_ours and not holds(path, finished.output):
-                write_file(path, finished.output)  # An editor has only saved it in its own way.
-            return report
-
-        corrected = Corrected(state.users.count, *key, corrector.corrections())
-        append_to(origin.folder, corrected)
-        state.apply("", corrected)
-        take, refitted = asyncio.run(_refit(_start_again(started, finished, state), origin))
-        state.apply(take, refitted)
-        is_copy = refitted.output == started.source
-        record_output(path, refitted.output, Origin(origin.folder, take), store, is_copy=is_copy)
-        text = refitted.output if is_ours else edits.with_words_of(parse(refitted.output))
-        if is_ours or text != edits.theirs.text:
-            write_file(path, text)
-        record_doubts(origin.folder, state, started.language)
-    flags = ((n, refitted.flagged.get(edits.originals[n].number)) for n in report.corrected)
+        if report.corrected:
+            corrected = Corrected(state.users.count, *key, corrector.corrections())
+            append_to(origin.folder, corrected)
+            state.apply("", corrected)
+            take, finished = asyncio.run(_refit(_start_again(started, finished, state), origin))
+            state.apply(take, finished)
+            origin = Origin(origin.folder, take)
+            record_doubts(origin.folder, state, started.language)
+        edited = None if is_ours else _with_new_words(path, edits, finished.output, typed)
+        if report.corrected or not holds(path, finished.output):
+            is_copy = finished.output == started.source
+            write_output(path, finished.output, origin, store, is_copy=is_copy, edited=edited)
+    flags = ((n, finished.flagged.get(edits.originals[n].number)) for n in report.corrected)
     report.flagged = {number: found for number, found in flags if found}
     return report
+
+
+def _with_new_words(path: Path, edits: Edits, output: str, typed: int | None) -> bytes:
+    text = edits.with_words_of(parse(output), typed)
+    return path.read_bytes() if text == edits.theirs.text else text.encode()
 
 
 def _read_take(origin: Origin) -> tuple[EpisodeStarted, EpisodeFinished]:

@@ -62,17 +62,30 @@ def write_result(
 ) -> None:
     path, text = task.output_for(finished), finished.output
     edits = edits_to_keep(task, store) if path == task.output else None
-    record_output(path, text, origin, store, is_copy=text == task.source.text)
-    write_file(path, edits.with_words_of(parse(text)) if edits else text)
+    edited = edits.with_words_of(parse(text)).encode() if edits else None
+    write_output(path, text, origin, store, is_copy=text == task.source.text, edited=edited)
     if path != task.partial_output and may_overwrite(task.partial_output, store):
         task.partial_output.unlink(missing_ok=True)
     task.end_with(origin.take, finished, status)
 
 
-def record_output(path: Path, text: str, origin: Origin, store: Store, *, is_copy: bool) -> None:
-    written = FileWritten(str(path.resolve()), digest_bytes(text.encode()), origin.take, is_copy)
+def write_output(
+    path: Path, text: str, origin: Origin, store: Store, *, is_copy: bool, edited: bytes | None
+) -> None:
+    """`edited` is the user's own version of the text, to be written in its place."""
+    written = FileWritten(
+        str(path.resolve()),
+        digest_text(text),
+        origin.take,
+        is_copy,
+        digest_bytes(edited) if edited else "",
+    )
     append_to(origin.folder, written)
     store.index_file(origin.folder, written)
+    if not edited:
+        write_file(path, text)
+    elif edited != path.read_bytes():
+        write_atomically(path, edited)
 
 
 def write_file(path: Path, text: str) -> None:

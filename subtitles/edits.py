@@ -27,7 +27,7 @@ class Edits:
         """Their cues, by the number of ours."""
         pairs = ((self.originals.get(cue.number), cue) for cue in self.theirs.cues)
         return {
-            old.number: new for old, new in pairs if old and text_of(new) not in ("", text_of(old))
+            old.number: new for old, new in pairs if old and self._differ(old, new) and text_of(new)
         }
 
     @cached_property
@@ -42,16 +42,26 @@ class Edits:
     def unpaired(self) -> list[int]:
         return [cue.number for cue in self.theirs.cues if cue.number not in self.originals]
 
-    def with_words_of(self, newer: Document) -> str:
-        """Their file, with what a newer one of ours has changed in the cues that they kept."""
+    def with_words_of(self, newer: Document, typed: int | None = None) -> str:
+        """Their file, with what a newer one of ours has changed in the cues that they left alone.
+
+        `typed` is a cue of theirs that is to take the new words whatever they have done to it.
+        """
         contents, spelling = {}, self.theirs.format
         for number, old in self.originals.items() if len(newer.cues) == len(self.ours.cues) else ():
             new, theirs = newer.cues[old.number - 1], self.theirs.cues[number - 1]
-            if text_of(new) not in (text_of(old), text_of(theirs)):
+            if number == typed or (text_of(new) != text_of(old) and not self._differ(old, theirs)):
                 contents[number] = (
                     new.content if newer.format == spelling else only_emphasis(new, spelling)
                 )
         return self.theirs.with_contents(contents)
+
+    def _differ(self, ours: Cue, theirs: Cue) -> bool:
+        """In their words or in their markup, such as a colour or a place on screen."""
+        is_comparable = self.ours.format == self.theirs.format
+        return text_of(ours) != text_of(theirs) or (
+            is_comparable and _marks(ours) != _marks(theirs)
+        )
 
     def _paired_by_text(self) -> dict[int, Cue]:
         """Unchanged cues are the anchors. Between two, a cue is known by its times or its place."""
@@ -72,6 +82,10 @@ class Edits:
                 elif same_place and _is_near(cue, same_place, shift_ms):
                     found[cue.number] = same_place
         return found
+
+
+def _marks(cue: Cue) -> set[str]:
+    return {mark.opening for _, stack in cue.content.runs() for mark in stack}
 
 
 def _times(cue: Cue, shift_ms: int = 0) -> tuple[int, int]:

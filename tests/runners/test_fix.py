@@ -213,3 +213,23 @@ def test_a_correction_outlasts_new_punctuation_and_its_lapse_is_told(studio, out
     assert texts_of(output)[3] == "Hol die Funzel."
     [file] = studio.translate(studio.write(*CUES[:3], "Leave the lantern.")).files
     assert file.lapsed == ("Hol die Funzel.",) and texts_of(output)[3] != "Hol die Funzel."
+
+
+def test_a_retimed_file_is_left_alone_until_fix_has_seen_it(studio, output):
+    output.write_text(srt(*((c.start_ms + 700, c.end_ms, c.content.text) for c in cues_of(output))))
+    theirs = output.read_bytes()
+    remember("term", "lantern", "Funzel")
+    for options in ({}, {"redo": True}):
+        assert statuses(studio.translate(studio.folder, **options)) == ["skipped"]
+    assert fix(output).corrected == [] and output.read_bytes() == theirs
+    studio.translate(studio.folder)
+    assert "Funzel" in texts_of(output)[3]
+
+
+def test_a_colour_that_the_user_added_outlasts_a_new_term(studio, output):
+    coloured = f'<font color="red">{texts_of(output)[3]}</font>'
+    edit(output, 4, coloured)
+    assert fix(output).corrected == [4]
+    remember("term", "lantern", "Funzel")
+    studio.translate(studio.folder, redo=True)
+    assert texts_of(output)[3] == coloured
