@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from subtroupe.events.entries import Memory
 from subtroupe.events.values import Finding
-from subtroupe.projections.relevance import terms_in
+from subtroupe.projections.relevance import bans_broken, terms_in
 from subtroupe.subtitles.cutting import break_lines
 from subtroupe.subtitles.inline_tags import from_tagged, untagged
 from subtroupe.subtitles.norms import Norms
 from subtroupe.subtitles.script import Sentence
-from subtroupe.subtitles.terms import keeps_to, mention_pattern, mentions, uses
+from subtroupe.subtitles.terms import keeps_to, mention_pattern
 
 LENGTH, TERM = "length", "term"
 
@@ -42,9 +42,8 @@ def broken_terms(source: str, text: str, memory: Memory, language: str) -> Itera
                 "must stay as it is" if term.source == term.target else f'must be "{term.target}"'
             )
             yield Finding(TERM, f'"{term.source}" {rule}')
-    for ban in memory.bans:
-        if (not ban.source or mentions(untagged(source), ban.source)) and uses(plain, ban.target):
-            yield Finding(TERM, f'"{ban.target}" is forbidden')
+    for ban in bans_broken(source, text, memory.bans):
+        yield Finding(TERM, f'"{ban.target}" is forbidden')
 
 
 def new_flaw(before: tuple[Finding, ...], after: tuple[Finding, ...]) -> Finding | None:

@@ -6,7 +6,7 @@ from subtroupe.actors.tools import kit
 from subtroupe.actors.translator import COLLOQUIAL, EXPRESSIVE, FAITHFUL, LENGTH_AWARE, NATURAL
 from subtroupe.events.assignments import ChooseRoutes
 from subtroupe.events.stored import Routed
-from subtroupe.events.values import Route
+from subtroupe.events.values import Route, scene_of
 from subtroupe.subtitles.inline_tags import untagged
 from subtroupe.subtitles.languages import base_language
 from subtroupe.subtitles.norms import norms_for
@@ -57,7 +57,7 @@ def _classify(sentence: Sentence, request: ChooseRoutes) -> tuple[str, str]:
     job, passage, episode = request.job, request.passage, request.work.episode
     text = untagged(sentence.text)
     noted = {pointer.kind for pointer in passage.pointers if pointer.id == sentence.id}
-    scene = next((s for s in reversed(passage.scenes) if s.first <= sentence.id), None)
+    scene = scene_of(sentence.id, passage.scenes)
     source = norms_for(job.source_language)
     words = len(text.split()) if source.spaced else len(text) // _CHARS_IN_A_WORD
     is_short = words <= _SHORT_WORDS

@@ -204,6 +204,9 @@ class EpisodeFinished(Decision, frozen=True, tag="episode_finished"):
     corrections: str = ""  # Names those that it has.
     notes: Notes | None = None
 
+    def source_cue(self, output_cue: int) -> int:
+        return self.origins[output_cue - 1] if self.origins else output_cue
+
     def output_cues(self, source_cues: tuple[int, ...]) -> tuple[int, ...]:
         if not self.origins:
             return source_cues

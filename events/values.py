@@ -1,6 +1,6 @@
 """The values that events are made of."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import Literal
 
 from subtroupe.events.digest import digest
@@ -70,6 +70,10 @@ class Scene(Value, frozen=True):
     first: int  # Its first sentence.
     tone: Tone
     note: str
+
+
+def scene_of(sentence: int, scenes: Sequence[Scene]) -> Scene | None:
+    return next((scene for scene in reversed(scenes) if scene.first <= sentence), None)
 
 
 class Pointer(Value, frozen=True):
@@ -211,3 +215,7 @@ class AcceptedLine(Value, frozen=True):
     basis: dict[str, str] = {}  # The other entries of memory that bore on it, by key.
     corrected: bool = False
     redone: str = ""  # The change to memory that it was translated again for.
+
+    @property
+    def cue(self) -> int:
+        return min(self.cues, default=0)

@@ -45,9 +45,7 @@ class LineIndex:
 
     def _example(self, line: AcceptedLine) -> Example:
         origin = HUMAN_TRANSLATION if self._by_human else USER if line.corrected else TROUPE
-        return Example(
-            line.source, line.text, Evidence(self._episode, min(line.cues, default=0), origin)
-        )
+        return Example(line.source, line.text, Evidence(self._episode, line.cue, origin))
 
 
 def most_alike(

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from subtroupe.events.entries import Character, Memory
 from subtroupe.events.values import AcceptedLine
 from subtroupe.projections.memory import as_of
-from subtroupe.projections.relevance import for_episode, terms_in
+from subtroupe.projections.relevance import bans_broken, for_episode, terms_in
 from subtroupe.subtitles.inline_tags import untagged
-from subtroupe.subtitles.terms import mentions, uses
+from subtroupe.subtitles.terms import mentions
 
 
 def basis_of(source: str, people: Sequence[str], memory: Memory) -> dict[str, str]:
@@ -40,7 +40,7 @@ def outdated(
     reasons = {}
     for place, line in enumerate(lines if users.entries else ()):
         if not line.corrected:
-            at_cue = as_of(users, episode, min(line.cues, default=0))
+            at_cue = as_of(users, episode, line.cue)
             found = [*_changed_terms(line, at_cue, whole), *_changed_basis(line, at_cue)]
             # A line is paid for once for each change, even if that did not bring it into line.
             if any(reason not in line.redone for reason in found):
@@ -58,9 +58,8 @@ def _changed_terms(line: AcceptedLine, users: Memory, whole: Memory) -> Iterator
             )
             if term.evidence.is_users and old != term.target and not is_there:
                 yield f'"{term.source}" is now "{term.target}"' + f', not "{old}"' * bool(old)
-    for ban in users.bans:
-        applies = not ban.source or mentions(source, ban.source)
-        if applies and ban.key not in line.basis and uses(text, ban.target):
+    for ban in bans_broken(line.source, line.text, users.bans):
+        if ban.key not in line.basis:
             yield f'"{ban.target}" is now forbidden'
 
 

@@ -23,7 +23,7 @@ from subtroupe.events.stored import (
     Segmented,
     ToolUsed,
 )
-from subtroupe.events.values import Candidate, Link, Notes, Pointer, Route, Scene
+from subtroupe.events.values import Candidate, Link, Notes, Pointer, Route, Scene, scene_of
 from subtroupe.projections.relevance import terms_in
 from subtroupe.subtitles.script import Sentence
 
@@ -104,9 +104,7 @@ def explain(
             sentence_id, "the last edition had no line for this source"
         )
     notes = finished.notes or Notes()
-    told.scene = next(
-        (scene for scene in reversed(notes.scenes) if scene.first <= sentence_id), None
-    )
+    told.scene = scene_of(sentence_id, notes.scenes)
     told.speaker = notes.speakers.get(sentence_id, sentence.speaker)
     told.pointers = [pointer for pointer in notes.pointers if pointer.id == sentence_id]
     for decision in told.decisions:

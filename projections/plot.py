@@ -32,9 +32,8 @@ class Survey(Generic[S]):
     def has(self, episode: str, basis: str) -> bool:
         return any(part.basis == basis for part in self._parts.get(episode, {}).values())
 
-    def parts(self, episodes: Iterable[str] | None = None) -> Iterator[S]:
-        for episode in sorted(self._parts) if episodes is None else episodes:
-            parts = self._parts.get(episode, {})
+    def parts(self) -> Iterator[S]:
+        for _, parts in sorted(self._parts.items()):
             yield from (parts[first] for first in sorted(parts))
 
 
@@ -43,8 +42,8 @@ class Plot:
     readings: Survey[EpisodeRead] = field(default_factory=Survey)
     linkings: Survey[Linked] = field(default_factory=Survey)
 
-    def beats(self, episodes: Iterable[str] | None = None) -> list[Beat]:
-        found = (beat for part in self.readings.parts(episodes) for beat in part.beats)
+    def beats(self) -> list[Beat]:
+        found = (beat for part in self.readings.parts() for beat in part.beats)
         return sorted(found, key=place_of_beat)
 
     def links(self) -> list[Link]:

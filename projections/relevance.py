@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
-from subtroupe.events.entries import TROUPE, Address, Character, Entry, Fact, Memory, Term
+from subtroupe.events.entries import TROUPE, Address, Ban, Character, Entry, Fact, Memory, Term
 from subtroupe.projections.accepted_lines import most_alike
 from subtroupe.projections.memory import as_of, filtered
 from subtroupe.subtitles.inline_tags import untagged
 from subtroupe.subtitles.script import Sentence
-from subtroupe.subtitles.terms import mention_test, mentions
+from subtroupe.subtitles.terms import mention_test, mentions, uses
 
 _MAIN_CAST = 8
 _EXAMPLES_A_PASSAGE = 3
@@ -36,6 +36,12 @@ def terms_in(text: str, terms: Iterable[Term]) -> tuple[Term, ...]:
         return mentions(rest, term.source) and not is_outranked
 
     return tuple(filter(stands_alone, found))
+
+
+def bans_broken(source: str, text: str, bans: Iterable[Ban]) -> list[Ban]:
+    source, text = untagged(source), untagged(text)
+    applying = (ban for ban in bans if not ban.source or mentions(source, ban.source))
+    return [ban for ban in applying if uses(text, ban.target)]
 
 
 def for_episode(memory: Memory, texts: Iterable[str]) -> Memory:

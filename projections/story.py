@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 
 from subtroupe.events.values import Beat
+from subtroupe.subtitles.file_names import FLAGS
 
 StoryOrder = tuple[tuple[int, str], ...]
 
-_TRACK = re.compile(r"(?:\.(?:cc|default|forced|foreign|hi|sdh))+$")
+_TRACK = re.compile(rf"(?:\.(?:{'|'.join(sorted(FLAGS))}))+$")
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,7 @@
 """From the cues of an output that the user has changed to corrections of its source's cues."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -64,23 +65,24 @@ class Corrector:
 
     def corrections(self) -> tuple[Correction, ...]:
         """With the other cues of their sentences, which must go on fitting them."""
-        found, size = dict(self._new), 0
-        for sentence in self._script.sentences:
-            for number in self._new.keys() & sentence.all_cues if sentence.repeats else ():
-                for other in (self._cues[n - 1] for n in sentence.all_cues):
-                    is_repeat = not {number, other.number} <= set(sentence.cues)
-                    if is_repeat and words_of(other) == self._new[number].source:
-                        said = self._new[number]
-                        found.setdefault(
-                            other.number, self._correction(other, said.text, said.origin)
-                        )
-        while size < (size := len(found)):
+        found = self._in_repeats() | self._new
+        while True:
             touched = [s for s in self._script.sentences if not found.keys().isdisjoint(s.all_cues)]
             others = {number for sentence in touched for number in sentence.all_cues} - found.keys()
-            found |= {
-                n: self._kept(n) for n in others & self._contents.keys() - self._earlier.keys()
-            }
-        return tuple(found[number] for number in sorted(found))
+            unpinned = (others & self._contents.keys()) - self._earlier.keys()
+            if not unpinned:
+                return tuple(found[number] for number in sorted(found))
+            found |= {number: self._kept(number) for number in unpinned}
+
+    def _in_repeats(self) -> dict[int, Correction]:
+        """For the layers and frames that show the same words as a corrected cue."""
+        found: dict[int, Correction] = {}
+        for sentence in (sentence for sentence in self._script.sentences if sentence.repeats):
+            for number, n in product(self._new.keys() & sentence.all_cues, sentence.all_cues):
+                said, other = self._new[number], self._cues[n - 1]
+                if words_of(other) == said.source and not {number, n} <= set(sentence.cues):
+                    found.setdefault(n, self._correction(other, said.text, said.origin))
+        return found
 
     def _kept(self, number: int) -> Correction:
         source, content = self._cues[number - 1], self._contents[number]
@@ -88,8 +90,7 @@ class Corrector:
         return replace(correction, format=self._script.document.format, runs=tuple(content.runs()))
 
     def _source_of(self, output_cue: int) -> Cue:
-        origins = self._finished.origins
-        return self._cues[(origins[output_cue - 1] if origins else output_cue) - 1]
+        return self._cues[self._finished.source_cue(output_cue) - 1]
 
     def _correction(self, source: Cue, text: str, origin: str) -> Correction:
         same = [cue.number for cue in self._by_words[words_of(source)]]

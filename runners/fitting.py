@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from subtroupe.actors.checks import LENGTH, check, with_terms_put_in
+from subtroupe.actors.checks import broken_terms, with_terms_put_in
 from subtroupe.events.digest import digest, digest_text
 from subtroupe.events.stored import EpisodeFinished
 from subtroupe.events.values import AcceptedLine, Finding
@@ -88,7 +88,6 @@ def _flags(
             flags[number].append(Finding(kind, detail))
     for number, line in lines.items():
         sentence = take.script.sentences[number - 1]
-        for finding in check(sentence, line.text, memory, norms):
-            if finding.kind != LENGTH:
-                flags[sentence.cues[0]].append(finding)
+        for finding in broken_terms(sentence.text, line.text, memory, norms.language):
+            flags[sentence.cues[0]].append(finding)
     return flags

@@ -57,6 +57,7 @@ class LookAhead:
         # Of a video's tracks the plain one sorts first, and stands for them all.
         in_order = sorted(self._at_hand, key=story_order)
         self._story = sorted({video_of(e): e for e in reversed(in_order)}.values(), key=story_order)
+        self._places = {video_of(episode): place for place, episode in enumerate(self._story)}
 
     def estimate(self) -> Spend:
         tasks = [task for task in self._plan.to_translate if self.is_due(task)]
@@ -110,7 +111,7 @@ class LookAhead:
             plan.state.apply(take, linking)
 
     def _around(self, episode: str) -> tuple[list[str], list[str]]:
-        place = [video_of(other) for other in self._story].index(video_of(episode))
+        place = self._places[video_of(episode)]
         before = self._story[max(place - EPISODES_BACK, 0) : place]
         return before, self._story[place + 1 : place + 1 + EPISODES_AHEAD]
 

@@ -71,7 +71,11 @@ def show_memory(
 ) -> MemoryView:
     """`at` is an episode, as of its end, or a cue in one, as in S01E03:32."""
     folder, language = store_of(settings).existing_folder(series), language_tag(to)
-    state, (episode, cue) = load_series(folder), place_named(at or "")
+    return _view(folder, load_series(folder), language, at)
+
+
+def _view(folder: Path, state: Series, language: str, at: str | None) -> MemoryView:
+    episode, cue = place_named(at or "")
     require_episode(state, episode)
 
     def is_told(other: str, other_cue: int) -> bool:
@@ -81,9 +85,7 @@ def show_memory(
         state.memory_at(language, episode, cue or _LAST_CUE) if at else state.memory_for(language)
     )
     records = state.records(language)
-    lines = [
-        line for r in records for line in r.lines if is_told(r.episode, min(line.cues, default=0))
-    ]
+    lines = [line for r in records for line in r.lines if is_told(r.episode, line.cue)]
     uses = Counter(f"term:{source}" for line in lines for source in line.terms)
     by_value = Counter(pair for line in lines for pair in line.basis.items())
     standing = [
@@ -179,8 +181,9 @@ def import_memory(
 def export_memory(
     series: str, to: str, *, as_tbx: bool = False, settings: Settings | None = None
 ) -> str:
-    view, language = show_memory(series, to, settings=settings), language_tag(to)
-    state = load_series(store_of(settings).folder(series))
+    folder, language = store_of(settings).existing_folder(series), language_tag(to)
+    state = load_series(folder)
+    view = _view(folder, state, language, None)
     if as_tbx:
         return rows_as_tbx(view.entries, _source_language(state, None), language, series)
     wishes = [Row(INSTRUCTIONS, "", note=view.instructions)] * bool(view.instructions)

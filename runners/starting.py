@@ -71,9 +71,7 @@ def _links(plan: Plan, task: Task) -> tuple[Link, ...]:
             return _in_this_cut(beat, task.sentences)
         lines = records[beat.episode].lines if beat.episode in records else ()
         same = [line for line in lines if line.source == beat.source]
-        nearest = min(
-            same, key=lambda line: abs(min(line.cues, default=0) - beat.cue), default=None
-        )
+        nearest = min(same, key=lambda line: abs(line.cue - beat.cue), default=None)
         return replace(beat, wording=nearest.text) if nearest else beat
 
     by_ends: dict[object, Link] = {}

@@ -11,7 +11,7 @@ VIDEO_SUFFIXES = frozenset(
     {".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".ts", ".webm", ".wmv"}
 )
 _FORCED = frozenset({"forced", "foreign"})
-_FLAGS = _FORCED | {"cc", "default", "hi", "sdh"}
+FLAGS = _FORCED | {"cc", "default", "hi", "sdh"}
 # Languages in their own right, but hardly ever meant so in a file's name.
 _IN_NAMES = {"kr": "ko", "sc": "zh-Hans"}
 _LONG_CODES = ("ckb", "fil", "yue")
@@ -61,7 +61,7 @@ def _title_end(parts: list[str]) -> int:
     # Two tracks in one language are told apart by a number after it.
     if end > 2 and _COUNTER.fullmatch(parts[-1]) and _is_label(parts[-2]):
         end -= 1
-    while end > 1 and parts[end - 1].lower() in _FLAGS:
+    while end > 1 and parts[end - 1].lower() in FLAGS:
         end -= 1
     if end > 1 and _is_label(parts[end - 1], after=parts[end - 2]):
         end -= 1

@@ -101,14 +101,16 @@ class Script:
         """The reverse of `fit`: the translation of each sentence whose cues are all given."""
         found = {}
         for number, origin in self._origins.items():
-            parts = [self._said_in(contents.get(turn.cue.number), turn) for turn in origin.turns]
+            if any(turn.cue.number not in contents for turn in origin.turns):
+                continue
+            parts = [self._said_in(contents[turn.cue.number], turn) for turn in origin.turns]
             if all(part.text for part in parts):
                 found[number] = to_tagged(Styled.join(" " * self.norms.spaced, parts))[0]
         return found
 
-    def _said_in(self, content: Styled | None, turn: Turn) -> Styled:
+    def _said_in(self, content: Styled, turn: Turn) -> Styled:
         ours = self._turns[turn.cue.number]
-        cue = msgspec.structs.replace(turn.cue, content=content or Styled.plain(""))
+        cue = msgspec.structs.replace(turn.cue, content=content)
         theirs = [other.words for other in turns_of(cue, self.norms.spaced, lambda _: False)]
         if len(ours) == 1:
             return Styled.join(" " * self.norms.spaced, theirs)

@@ -6,13 +6,12 @@ from typing import TypeVar
 from subtroupe.actors.guards.junk import find_fault
 from subtroupe.actors.keeping.limits import is_term
 from subtroupe.events.assignments import Remember
-from subtroupe.events.entries import Address, Character, Conflict, Entry, Fact, Memory, Term
+from subtroupe.events.entries import Conflict, Entry, Memory, Term
 from subtroupe.events.stored import Remembered
-from subtroupe.projections.memory import merged
+from subtroupe.projections.memory import Changing, merged
 from subtroupe.subtitles.terms import renders
 
 T = TypeVar("T", bound=Term)
-Changing = TypeVar("Changing", Character, Address, Fact)
 
 
 def settle(request: Remember) -> Remembered:

@@ -2,14 +2,11 @@
 
 from msgspec import Struct
 
+from subtroupe.actors.questions import Rendering
+
 
 class Query(Struct, frozen=True):
     query: str
-
-
-class NewTerm(Struct, frozen=True):
-    source: str
-    target: str
 
 
 class OneLine(Struct, frozen=True):
@@ -27,7 +24,7 @@ LOOK_UP_IDIOM, SEARCH_WEB = "look_up_idiom", "search_web"
 # What each does, and the arguments that it takes.
 TOOLS: dict[str, tuple[str, type]] = {
     LOOK_UP_TERM: ("What the series knows of a name or term that the request lacks.", Query),
-    REGISTER_TERM: ("Proposes a rendering for the series, and reports any conflict.", NewTerm),
+    REGISTER_TERM: ("Proposes a rendering for the series, and reports any conflict.", Rendering),
     SEARCH_MEMORY: ("Lines of earlier episodes like this source text, with translations.", Query),
     GET_CONTEXT: ("Eight lines on each side of a line, and its scene.", OneLine),
     CHECK_FIT: ("A wording's length, reading speed and line breaks, against the limits.", Wording),

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from subtroupe.actors.checks import LENGTH, check
+from subtroupe.actors.checks import LENGTH, broken_terms, check
 from subtroupe.actors.guards.junk import find_fault, tidy
 from subtroupe.events.assignments import Job, Passage
+from subtroupe.events.values import scene_of
 from subtroupe.projections.transcript import TOOL_REACH
 from subtroupe.subtitles.cutting import break_lines
 from subtroupe.subtitles.inline_tags import from_tagged, untagged
@@ -16,7 +17,7 @@ _DOUBLED = re.compile(r"\b(\w{2,}) \1\b", re.IGNORECASE)
 
 
 def context_of(sentence: Sentence, passage: Passage) -> dict[str, object]:
-    scene = next((s for s in reversed(passage.scenes) if s.first <= sentence.id), None)
+    scene = scene_of(sentence.id, passage.scenes)
     lines = [
         {
             "place": other.id - sentence.id,
@@ -50,8 +51,8 @@ def fit_of(text: str, sentence: Sentence, passage: Passage, job: Job) -> dict[st
 def slips_in(text: str, sentence: Sentence, passage: Passage, job: Job) -> dict[str, object]:
     text = tidy(text)
     fault = find_fault(sentence.text, text, job.source_language, job.norms.language)
-    findings = check(sentence, text, passage.memory, job.norms)
-    slips = [*filter(None, [fault]), *(f.detail for f in findings if f.kind != LENGTH)]
+    broken = broken_terms(sentence.text, text, passage.memory, job.norms.language)
+    slips = [*filter(None, [fault]), *(finding.detail for finding in broken)]
     return {"slips": [*slips, *_typing_slips(untagged(sentence.text), untagged(text))]}
 
 

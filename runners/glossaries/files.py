@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from subtroupe.errors import BadInput, cause_of
 from subtroupe.events.entries import GLOSSARY, Entry, Evidence, Memory
-from subtroupe.projections.users_word import memory_of
+from subtroupe.projections.users_word import INSTRUCTIONS, memory_of
 from subtroupe.runners.glossaries.glossary import Glossary
-from subtroupe.runners.glossaries.rows import INSTRUCTIONS, entries_of
+from subtroupe.runners.glossaries.rows import entries_of
 from subtroupe.runners.glossaries.spreadsheet import Spreadsheet
 from subtroupe.runners.glossaries.tbx import TermBase
 from subtroupe.subtitles.reading import read_text

@@ -22,9 +22,10 @@ from subtroupe.events.entries import (
     Idiom,
     Term,
 )
+from subtroupe.projections.users_word import INSTRUCTIONS
 
 TERM, KEEP, FORBIDDEN, CHARACTER = "term", "keep", "forbidden", "character"
-ADDRESS, FACT, IDIOM, INSTRUCTIONS = "address", "fact", "idiom", "instructions"
+ADDRESS, FACT, IDIOM = "address", "fact", "idiom"
 KINDS = (TERM, KEEP, FORBIDDEN, CHARACTER, ADDRESS, FACT, IDIOM, INSTRUCTIONS)
 MOST_TERM_CHARS, MOST_NOTE_CHARS = 200, 2000
 

@@ -8,12 +8,12 @@ from itertools import islice
 from operator import attrgetter
 
 from subtroupe.errors import BadInput
+from subtroupe.projections.users_word import INSTRUCTIONS
 from subtroupe.runners.glossaries.glossary import MOST_ROWS, nearest_language
 from subtroupe.runners.glossaries.rows import (
     CHARACTER,
     FACT,
     FORBIDDEN,
-    INSTRUCTIONS,
     KEEP,
     Row,
     kind_named,

@@ -71,7 +71,7 @@ class _Desk:
         return result
 
     async def _result(self, tool: str, given: object) -> object:
-        if isinstance(given, kit.NewTerm):
+        if isinstance(given, Rendering):
             return await self._register(given)
         if isinstance(given, kit.Query):
             search = self._search_web if tool == kit.SEARCH_WEB else self._look_up
@@ -96,11 +96,11 @@ class _Desk:
             entry for entry in msgspec.json.decode(reply.text or "[]") if entry not in found
         ]
 
-    async def _register(self, term: kit.NewTerm) -> dict[str, object]:
+    async def _register(self, term: Rendering) -> dict[str, object]:
         for entry in await self._look_up(kit.LOOK_UP_TERM, term.source):
             if entry.get("source") == term.source:
                 return {"locked": entry["target"], "conflict": entry["target"] != term.target}
-        self.registered.append(Rendering(term.source, term.target))
+        self.registered.append(term)
         return {"conflict": False, "note": "it is locked if the line that is chosen uses it"}
 
     async def _search_web(self, _: str, phrase: str) -> dict[str, object]:

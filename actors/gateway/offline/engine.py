@@ -16,6 +16,7 @@ from subtroupe.actors.gateway.offline.search import (
     BEAMS,
     WIDE_BEAMS,
     Hypothesis,
+    best_translations,
     copied_share,
     fetch,
     search,
@@ -62,9 +63,8 @@ async def _brief(question: q.BriefQuestion, call: Call) -> q.BriefAnswer:
     trials = {
         name: [name, *[t for t in texts if mentions(t, name)][:_MENTIONS_TRIED]] for name in names
     }
-    sources = list(dict.fromkeys(text for tried in trials.values() for text in tried))
-    beams = await search(question, call, question.work, dict(enumerate(sources)), beams=1)
-    translations = {source: beams[place][0].text for place, source in enumerate(sources)}
+    sources = (text for tried in trials.values() for text in tried)
+    translations = await best_translations(question, call, question.work, sources, beams=1)
     return q.BriefAnswer(
         terms=tuple(
             q.ProposedTerm(name, name, "a name")

@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from subtroupe.actors.checks import TERM, check, with_terms_put_in
+from subtroupe.actors.checks import broken_terms, with_terms_put_in
 from subtroupe.actors.gateway.calls import Call
 from subtroupe.actors.gateway.offline.names import around_terms, hide, near_copy, reveal
-from subtroupe.actors.gateway.offline.search import BEAMS, WIDE_BEAMS, search
+from subtroupe.actors.gateway.offline.search import BEAMS, WIDE_BEAMS, best_translations, search
 from subtroupe.actors.gateway.offline.segments import CLAUSES, PHRASES, SENTENCES
 from subtroupe.actors.guards.junk import find_fault
 from subtroupe.actors.questions import Question
@@ -78,9 +78,8 @@ async def _spliced(question: Question[Any], call: Call, ids: Sequence[int]) -> T
         for n in ids
     }
     between = [piece for some in pieces.values() for piece in some[::2]]
-    cores = list(dict.fromkeys(filter(None, map(_core, between))))
-    beams = await search(question, call, _work(question, "splicer", ids), dict(enumerate(cores)))
-    translations = {core: beams[place][0].text for place, core in enumerate(cores)}
+    cores = filter(None, map(_core, between))
+    translations = await best_translations(question, call, _work(question, "splicer", ids), cores)
 
     def translated(piece: str) -> str:
         core = _core(piece)
@@ -102,9 +101,9 @@ def _core(piece: str) -> str:
 
 def _is_sound(question: Question[Any], number: int, text: str) -> bool:
     job, sentence = question.job, question.passage.sentence(number)
-    findings = check(sentence, text, question.passage.memory, job.norms)
-    fault = find_fault(sentence.text, text, job.source_language, job.norms.language)
-    return not fault and not any(finding.kind == TERM for finding in findings)
+    language = job.norms.language
+    broken = broken_terms(sentence.text, text, question.passage.memory, language)
+    return not any(broken) and not find_fault(sentence.text, text, job.source_language, language)
 
 
 def _terms(question: Question[Any], number: int) -> tuple[Term, ...]:

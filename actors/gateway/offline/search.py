@@ -1,7 +1,7 @@
 """Beam searches over whole sentences, and what a hypothesis is worth."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -56,6 +56,14 @@ async def search(
         ]
         for number, source in sources.items()
     }
+
+
+async def best_translations(
+    question: Question[Any], call: Call, work: Work, texts: Iterable[str], beams: int = BEAMS
+) -> dict[str, str]:
+    sources = dict(enumerate(dict.fromkeys(texts)))
+    found = await search(question, call, work, sources, beams=beams)
+    return {text: found[place][0].text for place, text in sources.items()}
 
 
 def copied_share(source: str, text: str) -> float:
