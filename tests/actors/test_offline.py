@@ -36,6 +36,7 @@ def test_without_a_key_the_sample_comes_out_in_german(studio):
     assert texts[5] == "-Können Sie schwimmen?\n-Nein."
     assert "<i>nicht</i>" in texts[20]
     assert texts[22].startswith("♪ ") and texts[0].startswith("[")
+    assert "-" not in texts[0]
     assert not replay(output).difference
 
     first = [call for call in studio.events(ModelCalled) if call.work.role == "translators"]

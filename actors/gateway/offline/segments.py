@@ -32,6 +32,8 @@ class Segment(NamedTuple):
         return self.text.capitalize() if self._is_shouted else self.text
 
     def from_model(self, translation: str) -> str:
+        if not self.text.startswith("-"):  # The model opens some fragments with a speaker's dash.
+            translation = translation.lstrip("- ")
         if not ends_sentence(self.text) and not translation.endswith("..."):
             translation = translation.removesuffix(".")
         return translation.upper() if self._is_shouted else translation
