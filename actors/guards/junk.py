@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import regex
 
@@ -76,7 +77,12 @@ def wrong_language(language: str) -> str:
 
 
 def is_copy(source: str, text: str) -> bool:
-    return WORD.findall(source.casefold()) == WORD.findall(text.casefold())
+    return _folded_words(source) == _folded_words(text)
+
+
+@lru_cache(maxsize=4096)  # Each line of a reply is held against every source of its passage.
+def _folded_words(text: str) -> tuple[str, ...]:
+    return tuple(WORD.findall(text.casefold()))
 
 
 def plain_words(source: str, text: str) -> list[str]:
