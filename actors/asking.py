@@ -1,4 +1,4 @@
-"""Asks about some sentences, then again in smaller groups about those with no usable answer."""
+"""Asking again: in smaller groups about the sentences with no usable answer, or as a whole."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import Generic, Protocol, TypeVar
 
 from msgspec.structs import replace
 
-from subtroupe.actors.questions import Answer, Model, Question
+from subtroupe.actors.questions import Answer, Answered, Model, Question
 from subtroupe.actors.together import together
 from subtroupe.events.values import Rejection
 
@@ -14,6 +14,7 @@ from subtroupe.events.values import Rejection
 RETRY_GROUP_SIZES = (4, 1)
 SHIFTED = "it translates a neighbouring line"
 _TRIAL_SENTENCES = 3
+_WHOLE_TRIES = 2
 
 
 class HasId(Protocol):
@@ -67,6 +68,20 @@ async def ask_for_each(
             groups = [group for group in groups if harvest.items and group not in trial]
         await ask(groups, retry)
     return harvest
+
+
+async def ask_whole(
+    model: Model, question: Question[Answer], fault_in: Callable[[Answer], str] = lambda _: ""
+) -> Answered[Answer]:
+    """For a question that cannot be split, and so is just asked again."""
+    calls: tuple[str, ...] = ()
+    for retry in range(_WHOLE_TRIES):
+        told = await model.ask(replace(question, work=replace(question.work, retry=retry)))
+        calls += told.calls
+        failure = told.failure if told.answer is None else fault_in(told.answer)
+        if not failure:
+            return replace(told, calls=calls)
+    return Answered(None, failure, calls)
 
 
 def only_item(items: Iterable[Numbered], number: int) -> Numbered | Rejection:

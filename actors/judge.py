@@ -6,11 +6,13 @@ from string import ascii_uppercase
 from msgspec.structs import replace
 
 from subtroupe.actors.asking import Harvest, ask_for_each, only_item
+from subtroupe.actors.assessing import assess
 from subtroupe.actors.guards.junk import tidy
 from subtroupe.actors.questions import JudgeAnswer, JudgeQuestion, Mark, Model, Option
+from subtroupe.events.assignments import Assess
 from subtroupe.events.assignments import Judge as Judging
 from subtroupe.events.digest import digest
-from subtroupe.events.stored import Judged
+from subtroupe.events.stored import Assessed, Judged
 from subtroupe.events.values import Candidate, Preset, Rejection, Verdict, Work
 
 JUDGE = "judge"
@@ -22,7 +24,9 @@ class Judge:
     def __init__(self, model: Model) -> None:
         self._model = model
 
-    async def handle(self, request: Judging) -> Judged:
+    async def handle(self, request: Judging | Assess) -> Judged | Assessed:
+        if isinstance(request, Assess):
+            return await assess(request, self._model)
         work, preset = request.work, request.job.preset
         rivals = {n: [c for c in request.candidates if c.sentence == n] for n in work.sentences}
         options = {number: _blind(candidates, work) for number, candidates in rivals.items()}

@@ -2,16 +2,14 @@
 
 from msgspec.structs import replace
 
+from subtroupe.actors.asking import ask_whole
 from subtroupe.actors.keeping.briefs import read_brief
 from subtroupe.actors.keeping.links import labelled, read_beats, read_links
 from subtroupe.actors.keeping.settling import settle
 from subtroupe.actors.questions import (
-    Answer,
-    Answered,
     BriefQuestion,
     LinkQuestion,
     Model,
-    Question,
     ReadQuestion,
 )
 from subtroupe.events.assignments import Brief, FindLinks, Read, Remember
@@ -19,7 +17,6 @@ from subtroupe.events.entries import Memory
 from subtroupe.events.stored import Briefed, Decision, EpisodeRead, Linked
 
 MEMORY_KEEPER = "memory-keeper"
-_TRIES = 2
 
 
 class MemoryKeeper:
@@ -38,32 +35,27 @@ class MemoryKeeper:
                 return settle(request)
 
     async def _brief(self, request: Brief) -> Briefed:
-        told = await self._ask(BriefQuestion(request.job, request.work, request.passage))
+        told = await ask_whole(
+            self._model, BriefQuestion(request.job, request.work, request.passage)
+        )
         causes = request.causes + told.calls
         if told.answer is None:
             return Briefed(request.work, Memory(), (), (), {}, told.failure, causes=causes)
         return replace(read_brief(told.answer, request), causes=causes)
 
     async def _read(self, request: Read) -> EpisodeRead:
-        told = await self._ask(ReadQuestion(request.job, request.work, request.passage))
+        told = await ask_whole(
+            self._model, ReadQuestion(request.job, request.work, request.passage)
+        )
         beats = read_beats(told.answer, request) if told.answer else ()
         return EpisodeRead(request.work, request.basis, told.failure, beats, causes=told.calls)
 
     async def _link(self, request: FindLinks) -> Linked:
         if not (beats := labelled(request.beats)):
             return Linked(request.work, request.basis, "", ())
-        told = await self._ask(LinkQuestion(request.job, request.work, request.passage, beats))
+        told = await ask_whole(
+            self._model, LinkQuestion(request.job, request.work, request.passage, beats)
+        )
         links = read_links(told.answer, request) if told.answer else ()
         causes = request.causes + told.calls
         return Linked(request.work, request.basis, told.failure, links, causes=causes)
-
-    async def _ask(self, question: Question[Answer]) -> Answered[Answer]:
-        calls: tuple[str, ...] = ()
-        for retry in range(_TRIES):
-            told = await self._model.ask(
-                replace(question, work=replace(question.work, retry=retry))
-            )
-            calls += told.calls
-            if told.answer is not None:
-                break
-        return replace(told, calls=calls)

@@ -3,13 +3,15 @@
 An answer's type is also the schema that a chat model is held to, so it has one fixed shape.
 """
 
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar
 
 from msgspec import Struct
 
-from subtroupe.events.assignments import Job, Passage
-from subtroupe.events.entries import Form, Gender
+from subtroupe.events.assignments import Case, Job, Passage
+from subtroupe.events.entries import Example, Form, Gender
+from subtroupe.events.lessons import Standing
 from subtroupe.events.values import Beat, Candidate, Finding, LinkKind, Pointer, Scene, Work
+from subtroupe.subtitles.scoring.submqm import JudgedType
 
 
 class Rendering(Struct, frozen=True):
@@ -129,6 +131,44 @@ class ReviseAnswer(Struct, frozen=True):
     changes: tuple[RevisedLine, ...]
 
 
+class ReportedError(Struct, frozen=True):
+    id: int
+    quote: str
+    note: str
+    type: JudgedType
+    severity: Literal["minor", "major"]
+
+
+class AssessmentAnswer(Struct, frozen=True):
+    errors: tuple[ReportedError, ...]
+    accuracy: float
+    naturalness: float
+    vividness: float
+
+
+class RuleEdit(Struct, frozen=True):
+    reason: str
+    translators: tuple[str, ...]
+    rule: str  # Empty, to delete one.
+    replaces: str = ""  # A rule's label.
+
+
+def rule_label(translator: str, place: int) -> str:
+    return f"{translator}-{place + 1}"
+
+
+class RouteEdit(Struct, frozen=True):
+    reason: str
+    route: str
+    translators: tuple[str, ...]
+    tools: tuple[str, ...]
+
+
+class ProposalAnswer(Struct, frozen=True):
+    rule_edits: tuple[RuleEdit, ...] = ()
+    route_edits: tuple[RouteEdit, ...] = ()
+
+
 class Option(Struct, frozen=True):
     """A candidate as the judge's model sees it: without its author."""
 
@@ -177,6 +217,19 @@ class RefineQuestion(Question[RefineAnswer], frozen=True):
 
 class ReviseQuestion(Question[ReviseAnswer], frozen=True):
     findings: dict[int, tuple[Finding, ...]]
+
+
+class AssessmentQuestion(Question[AssessmentAnswer], frozen=True):
+    pass
+
+
+class ProposalQuestion(Question[ProposalAnswer], frozen=True):
+    standings: tuple[Standing, ...]
+    weak: tuple[str, ...]  # The translators whose rules may change.
+    cases: tuple[Case, ...]
+    corrections: tuple[Example, ...]
+    tool_uses: dict[str, int]
+    rejected: tuple[str, ...]
 
 
 class Answered(Struct, Generic[Answer], frozen=True):

@@ -27,6 +27,7 @@ DEFAULT_TOOLS: dict[str, tuple[str, ...]] = {
     "short": _FOR_ALL,
     "default": _FOR_ALL,
 }
+_RETRIEVING = (kit.GET_CONTEXT, kit.SEARCH_MEMORY, kit.LOOK_UP_IDIOM, kit.SEARCH_WEB)
 _LONG_WORDS = 15
 _SHORT_WORDS = 3
 _CHARS_IN_A_WORD = 2  # Where a script has no spaces.
@@ -42,12 +43,13 @@ _ENGLISH_SLANG = re.compile(
 class Router:
     async def handle(self, request: ChooseRoutes) -> Routed:
         job, routes = request.job, []
+        closed = _RETRIEVING if not job.preset.retrieval else () if job.web else (kit.SEARCH_WEB,)
         for number in request.work.sentences:
             kind, reason = _classify(request.passage.sentence(number), request)
             only = job.preset.only_translator
             translators = (only,) if only else job.policy.routes[kind]
             tools = job.policy.tools.get(kind, ()) if job.preset.tools else ()
-            allowed = tuple(tool for tool in tools if job.web or tool != kit.SEARCH_WEB)
+            allowed = tuple(tool for tool in tools if tool not in closed)
             routes.append(Route(number, kind, reason, translators, allowed))
         return Routed(request.work, tuple(routes), causes=request.causes)
 
@@ -55,6 +57,8 @@ class Router:
 def _classify(sentence: Sentence, request: ChooseRoutes) -> tuple[str, str]:
     """The first class that fits, and why."""
     job, passage, episode = request.job, request.passage, request.work.episode
+    if not job.preset.routing:
+        return "default", "routing is turned off"
     text = untagged(sentence.text)
     noted = {pointer.kind for pointer in passage.pointers if pointer.id == sentence.id}
     scene = scene_of(sentence.id, passage.scenes)

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from subtroupe.actors.judge import JUDGE, Judge
 from subtroupe.actors.memory_keeper import MEMORY_KEEPER, MemoryKeeper
+from subtroupe.actors.optimizer import OPTIMIZER, Optimizer
 from subtroupe.actors.questions import Model
 from subtroupe.actors.refiner import REFINER, Refiner
 from subtroupe.actors.reviser import REVISER, Reviser
@@ -29,6 +30,7 @@ ROLES: dict[str, Callable[[Model], Role]] = {
     JUDGE: Judge,
     REFINER: Refiner,
     REVISER: Reviser,
+    OPTIMIZER: Optimizer,
 }
 
 

@@ -7,20 +7,35 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from subtroupe.events.entries import Memory
+from subtroupe.events.entries import Example, Memory
 from subtroupe.events.stored import (
+    Assessed,
     Briefed,
     Decision,
     Drafted,
     EpisodeRead,
+    EpisodeStarted,
     Judged,
+    LearningStarted,
     Linked,
+    Proposed,
     Refined,
     Remembered,
     Revised,
     Routed,
+    ScoringStarted,
 )
-from subtroupe.events.values import Beat, Candidate, Link, Pointer, Policy, Preset, Scene, Work
+from subtroupe.events.values import (
+    Beat,
+    Candidate,
+    Link,
+    Pointer,
+    Policy,
+    Preset,
+    Route,
+    Scene,
+    Work,
+)
 from subtroupe.subtitles.norms import Norms
 from subtroupe.subtitles.script import Sentence
 
@@ -39,6 +54,23 @@ class Job(msgspec.Struct, frozen=True):
     policy: Policy
     norms: Norms
     web: str = ""
+    allowance_usd: float | None = None  # What the take may still spend, within the run's budget.
+
+    @classmethod
+    def of(
+        cls, series: str, take: str, started: EpisodeStarted | LearningStarted | ScoringStarted
+    ) -> "Job":
+        return cls(
+            series=series,
+            take=take,
+            title=started.title,
+            source_language=started.source_language,
+            model=started.model,
+            preset=started.preset,
+            policy=started.policy,
+            norms=started.norms,
+            web=started.web if isinstance(started, EpisodeStarted) else "",
+        )
 
 
 class Passage(msgspec.Struct, frozen=True):
@@ -97,6 +129,10 @@ class Judge(Assignment[Judged], frozen=True):
     candidates: tuple[Candidate, ...]  # Those of an earlier attempt come with their scores.
 
 
+class Assess(Assignment[Assessed], frozen=True):
+    """The passage is a window of a finished file."""
+
+
 class Refine(Assignment[Refined], frozen=True):
     best: dict[int, Candidate]
 
@@ -104,3 +140,19 @@ class Refine(Assignment[Refined], frozen=True):
 class Revise(Assignment[Revised], frozen=True):
     first_accepted: dict[int, str]  # Before any revision.
     rewrites: dict[int, int]
+
+
+class Case(msgspec.Struct, frozen=True):
+    """A sentence of a trial, and how its first drafts were marked."""
+
+    sentence: Sentence
+    route: Route
+    candidates: tuple[Candidate, ...]
+    corrected: str = ""
+
+
+class Propose(Assignment[Proposed], frozen=True):
+    cases: tuple[Case, ...]
+    corrections: tuple[Example, ...]  # Of sentences that are not among the cases.
+    tool_uses: dict[str, int]
+    rejected: tuple[str, ...]  # The changes that the gate has turned down.

@@ -15,6 +15,8 @@ from subtroupe.events.stored import (
     EpisodeLocked,
     EpisodeStarted,
     Event,
+    LearningStarted,
+    ScoringStarted,
     StoredEvent,
     TranslationImported,
     tag_of,
@@ -73,8 +75,12 @@ def to_record(event: Event, take: str = "") -> Record:
     episode = language = ""
     if isinstance(event, Decision | Called):
         episode, language = event.work.episode, event.work.language
-    elif isinstance(event, EpisodeStarted | Corrected | EpisodeLocked | TranslationImported):
+    elif isinstance(
+        event, EpisodeStarted | ScoringStarted | Corrected | EpisodeLocked | TranslationImported
+    ):
         episode, language = event.episode, event.language
+    elif isinstance(event, LearningStarted):
+        language = event.language
     return Record(
         event.id, tag_of(type(event)), event.version, episode, language, take, body, texts
     )

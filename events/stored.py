@@ -5,7 +5,8 @@ from typing import ClassVar
 import msgspec
 
 from subtroupe.events.digest import digest
-from subtroupe.events.entries import Conflict, Fact, Memory, Term
+from subtroupe.events.entries import Conflict, Example, Fact, Memory, Term
+from subtroupe.events.lessons import Comparison, Excerpt, Lessons, Standing
 from subtroupe.events.values import (
     AcceptedLine,
     Beat,
@@ -27,6 +28,7 @@ from subtroupe.events.values import (
 from subtroupe.subtitles.corrections import Correction
 from subtroupe.subtitles.delivery import Delivery
 from subtroupe.subtitles.norms import Norms
+from subtroupe.subtitles.scoring.submqm import Error
 from subtroupe.subtitles.script import Sentence
 
 
@@ -256,6 +258,86 @@ class CuesFlagged(Event, frozen=True, tag="cues_flagged"):
     flagged: dict[int, tuple[Finding, ...]]
 
 
+class SplitRecorded(Event, frozen=True, tag="split_recorded"):
+    """For every language. An episode that arrives later is held out too."""
+
+    training: tuple[str, ...]
+    held_out: tuple[str, ...]
+
+
+class LearningStarted(Event, frozen=True, tag="learning_started"):
+    """Everything but the replies that learning depends on. Its id names the take."""
+
+    title: str
+    source_language: str
+    language: str
+    model: str
+    preset: Preset
+    policy: Policy  # The built-in one.
+    lessons: Lessons  # Those that it starts from.
+    norms: Norms
+    memory: Memory  # The user's entries.
+    corrections: tuple[Example, ...]
+    study: tuple[Excerpt, ...]
+    gate: Excerpt | None  # With none, the whole workflow runs and every proposal is adopted.
+    epochs: tuple[int, ...]
+    auditions: bool  # All translators draft every sentence that is studied.
+    code_version: str
+
+
+class Proposed(Decision, frozen=True, tag="proposed"):
+    """Its work's attempt is the epoch."""
+
+    standings: tuple[Standing, ...]
+    lessons: Lessons  # As they would be. If nothing is proposed, as they are.
+    changes: tuple[str, ...]  # In words.
+    refused: tuple[str, ...]  # What the model asked for beyond the limits, and why it may not.
+    failure: str = ""
+
+
+class Gated(Decision, frozen=True, tag="gated"):
+    adopted: bool
+    reason: str
+    comparison: Comparison | None = None
+
+
+class LearningFinished(Decision, frozen=True, tag="learning_finished"):
+    model: str
+    epochs: int  # Fewer than were planned if its allowance ran out.
+
+
+class PolicyChosen(UsersWord, frozen=True, tag="policy_chosen"):
+    choice: int | Lessons  # A version, or what a file held.
+
+
+class ScoringStarted(Event, frozen=True, tag="scoring_started"):
+    """Everything but the replies that a judge's view of one file depends on."""
+
+    title: str
+    episode: str
+    source_language: str
+    language: str
+    model: str
+    preset: Preset
+    policy: Policy
+    norms: Norms
+    rows: tuple[Sentence, ...]
+    translations: dict[int, str]
+    terms: tuple[Term, ...]  # With the renderings that they most often have.
+    code_version: str
+
+
+class Assessed(Decision, frozen=True, tag="assessed"):
+    errors: tuple[Error, ...]
+    marks: dict[str, int]  # MuSC's.
+    unfounded: int = 0  # Errors that were dropped, since the words that they quote are not there.
+    failure: str = ""
+
+
+class ScoringFinished(Decision, frozen=True, tag="scoring_finished"):
+    pass
+
+
 class RunEnded(Event, frozen=True, tag="run_ended"):
     run: str
     stopped_by: str
@@ -286,6 +368,15 @@ StoredEvent = (
     | EpisodeLocked
     | TranslationImported
     | CuesFlagged
+    | SplitRecorded
+    | LearningStarted
+    | Proposed
+    | Gated
+    | LearningFinished
+    | PolicyChosen
+    | ScoringStarted
+    | Assessed
+    | ScoringFinished
 )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Container, Sequence
 from typing import Literal
 
 from subtroupe.events.digest import digest
+from subtroupe.events.lessons import Lessons
 from subtroupe.events.value import Value
 
 
@@ -12,7 +13,9 @@ class Work(Value, frozen=True):
 
     episode: str
     language: str
-    edition: int  # 1 for the episode's first translation, 2 for the next, and so on.
+    edition: (
+        int  # 1 for the episode's first translation, 2 for the next; 0 if nothing is delivered.
+    )
     role: str
     sentences: tuple[int, ...]
     attempt: int = 1  # A rescue, or a later pass of the reviser.
@@ -48,12 +51,16 @@ class Preset(Value, frozen=True):
     memory: bool = True  # Without it there is no brief, and nothing is carried from line to line.
     look_ahead: bool = False
     tools: bool = False
+    routing: bool = True  # Without it every sentence takes the default route.
+    retrieval: bool = True  # Of neighbours, earlier lines, idioms and the web.
+    merged_prompt: bool = False  # A translator plays all five.
 
 
 class Policy(Value, frozen=True):
     prompts: dict[str, str]
     routes: dict[str, tuple[str, ...]]
     tools: dict[str, tuple[str, ...]] = {}  # By the class of route, as the translators are.
+    lessons: Lessons = Lessons()  # Which are in the above already.
 
     @property
     def version(self) -> str:

@@ -6,6 +6,7 @@ from typing import TypeVar
 import msgspec
 
 from subtroupe.events.entries import Conflict, Memory
+from subtroupe.events.lessons import Casting, Rule
 from subtroupe.events.stored import (
     Briefed,
     Called,
@@ -55,6 +56,8 @@ class SentenceExplanation(msgspec.Struct):
     code_version: str
     cause: str = ""  # Why it was translated again, if it had been before.
     route: Route | None = None
+    casting: Casting | None = None  # If its route was learned.
+    rules: list[Rule] = []  # Those that its chosen translator had learned.
     speaker: str = ""
     scene: Scene | None = None
     pointers: list[Pointer] = []
@@ -109,6 +112,12 @@ def explain(
     told.pointers = [pointer for pointer in notes.pointers if pointer.id == sentence_id]
     for decision in told.decisions:
         _add(told, decision)
+    lessons = started.policy.lessons
+    if told.route and not started.preset.only_translator:
+        told.casting = lessons.routes.get(told.route.kind)
+    if told.candidates and not started.model.startswith("offline:"):
+        rules = lessons.rules.get(told.candidates[0].translator, ())
+        told.rules = [rule for rule in rules if rule.epoch or rule.reason]
     # Terms that other passages brought in are locked by the time the reviser reads the sentence.
     terms = terms_in(sentence.text, finished.memory.terms)
     told.memory = msgspec.structs.replace(told.memory, terms=terms)

@@ -21,10 +21,19 @@ from subtroupe.events.values import AcceptedLine, Finding
 from subtroupe.projections.accepted_lines import LineIndex, most_alike
 from subtroupe.projections.memory import about_source, as_of, filtered, merged, series_memory
 from subtroupe.projections.plot import Plot
+from subtroupe.projections.policy import POLICY_KINDS, Policies
 from subtroupe.projections.story import story_order
 from subtroupe.projections.users_word import UsersWords
 
-FOLDED_KINDS = (RunStarted, RedoOrdered, EpisodeFinished, Surveyed, UsersWord, CuesFlagged)
+FOLDED_KINDS: tuple[type[Event], ...] = (
+    RunStarted,
+    RedoOrdered,
+    EpisodeFinished,
+    Surveyed,
+    UsersWord,
+    CuesFlagged,
+    *POLICY_KINDS,
+)
 _EXAMPLES_AN_EPISODE = 120
 
 Flags = dict[int, tuple[Finding, ...]]  # By cue.
@@ -82,6 +91,7 @@ class Series:
     imports: dict[tuple[str, str], EpisodeRecord] = field(default_factory=dict)
     first_valid_edition: dict[tuple[str, str], int] = field(default_factory=dict)
     plot: Plot = field(default_factory=Plot)
+    policies: Policies = field(default_factory=Policies)
     later_flags: dict[str, Flags] = field(default_factory=dict)  # By take.
 
     @classmethod
@@ -93,6 +103,7 @@ class Series:
 
     def apply(self, take: str, event: Event) -> None:
         self.identity = self.identity or event.id
+        self.policies.apply(take, event)
         if isinstance(event, RunStarted):
             self.last_run = event
         elif isinstance(event, RedoOrdered):

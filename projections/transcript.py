@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from subtroupe.events.assignments import Passage
+from subtroupe.events.entries import Memory
 from subtroupe.events.stored import (
     Briefed,
     Decision,
     Edited,
-    EpisodeStarted,
     Judged,
     Remembered,
     Revised,
@@ -29,22 +29,28 @@ TOOL_REACH = 8  # The neighbours on each side that a translator may ask to see.
 class Transcript:
     """Passages touch only their own sentences, so the order of their finishing leaves no trace."""
 
-    def __init__(self, segmented: Segmented, started: EpisodeStarted) -> None:
+    def __init__(
+        self,
+        segmented: Segmented,
+        memory: Memory,
+        notes: Notes | None = None,
+        links: Sequence[Link] = (),
+    ) -> None:
         self.episode = segmented.work.episode
         self.sentences = segmented.sentences
         self.reused = segmented.reused
-        self.memory = started.memory
+        self.memory = memory
         self.translations = {number: line.text for number, line in self.reused.items()}
         self.first_accepted: dict[int, str] = {}
         self.rewrites: Counter[int] = Counter()
         self._redone = segmented.redone
-        self._is_briefed = started.notes is not None
-        self._summary = started.notes.summary if started.notes else ""
+        self._is_briefed = notes is not None
+        self._summary = notes.summary if notes else ""
         self._scenes: dict[int, Scene] = {}  # By each sentence in the scene.
         self._speakers = {s.id: s.speaker for s in self.sentences if s.speaker}
         self._pointers: defaultdict[int, list[Pointer]] = defaultdict(list)
-        self._links = started.links
-        self._note(started.notes or Notes(), [sentence.id for sentence in self.sentences])
+        self._links = links
+        self._note(notes or Notes(), [sentence.id for sentence in self.sentences])
 
     def apply(self, decision: Decision) -> None:
         if isinstance(decision, Briefed):

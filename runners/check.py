@@ -13,7 +13,7 @@ from subtroupe.runners.settings import Settings, load_settings
 from subtroupe.runners.source_language import language_in
 from subtroupe.subtitles.compliance import breaches, is_dialogue
 from subtroupe.subtitles.detection import best_rival
-from subtroupe.subtitles.document import Cue
+from subtroupe.subtitles.document import Cue, Document
 from subtroupe.subtitles.file_names import read_name
 from subtroupe.subtitles.languages import language_name, language_tag
 from subtroupe.subtitles.norms import Norms
@@ -50,19 +50,17 @@ def check(
 ) -> CheckReport:
     """The language is that of the file's name, or else of its text, unless it is given."""
     path, stated = Path(file), language_tag(language) if language else None
-    try:
-        document = parse(read_text(path))
-    except (BadInput, OSError) as error:
-        raise BadInput(f"{path}: {cause_of(error)}") from None
-    named = read_name(path.with_name(path.name.removesuffix(".partial"))).language
-    language = stated or named or language_in(document)
+    document = read_document(path)
+    language = stated or language_of(path, document)
     if language is None:
         raise BadInput(f"{path}: cannot tell which language it is in; name it with --lang")
     norms, cues = (settings or load_settings()).norms_for(language), document.cues
     dialogue = list(filter(is_dialogue, cues))
     findings = [
         CueFinding(number, cues[number - 1].start_ms, kind, detail, cues[number - 1].content.text)
-        for number, kind, detail in sorted([*breaches(cues, norms), *_foreign(dialogue, language)])
+        for number, kind, detail in sorted(
+            [*breaches(cues, norms), *foreign_cues(dialogue, language)]
+        )
     ]
     counts = dict(Counter(finding.kind for finding in findings).most_common())
     return CheckReport(
@@ -70,7 +68,19 @@ def check(
     )
 
 
-def _foreign(cues: Sequence[Cue], language: str) -> Iterator[tuple[int, str, str]]:
+def read_document(path: Path) -> Document:
+    try:
+        return parse(read_text(path))
+    except (BadInput, OSError) as error:
+        raise BadInput(f"{path}: {cause_of(error)}") from None
+
+
+def language_of(path: Path, document: Document) -> str | None:
+    named = read_name(path.with_name(path.name.removesuffix(".partial"))).language
+    return named or language_in(document)
+
+
+def foreign_cues(cues: Sequence[Cue], language: str) -> Iterator[tuple[int, str, str]]:
     for cue in cues:
         # With no source to compare with, any word with a capital may be a name.
         words = plain_words(cue.content.text, cue.content.text)

@@ -1,6 +1,7 @@
 """Which model a series is translated with, and whether it is ready."""
 
 import os
+import secrets
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from subtroupe.actors.gateway.connection import (
     is_loopback,
     listed_prices,
 )
+from subtroupe.actors.gateway.ledger import Limits
 from subtroupe.actors.gateway.offline.download import model_folder
 from subtroupe.actors.gateway.offline.families import Family, t5_direction, unsupported_pair
 from subtroupe.actors.gateway.offline.pieces import tokenizer_file
@@ -26,6 +28,7 @@ from subtroupe.errors import BadInput
 from subtroupe.events.stored import RunStarted
 from subtroupe.events.values import Preset
 from subtroupe.runners.settings import Settings, checked_url
+from subtroupe.runners.store import Store
 
 _SHORTHANDS = {ANTHROPIC: DEFAULT_CLAUDE, OFFLINE: DEFAULT_OFFLINE}
 
@@ -99,6 +102,11 @@ def made_ready(connection: Connection, cache: Path) -> Connection:
         )
     check_server(connection)
     return connection
+
+
+def new_limits(settings: Settings) -> Limits:
+    caps = settings.budget, settings.monthly_cap, settings.token_cap
+    return Limits(Store(settings.store).ledger, secrets.token_hex(8), *caps)
 
 
 def _full_name(model: str) -> str:

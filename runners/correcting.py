@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from subtroupe.events.stored import EpisodeFinished, EpisodeStarted
 from subtroupe.projections.reuse import matching_lines
+from subtroupe.runners.episode_take import script_of
 from subtroupe.runners.fitting import contents_of
-from subtroupe.runners.take import script_of
 from subtroupe.subtitles.corrections import (
     EDITED,
     KEPT,

@@ -29,6 +29,7 @@ from subtroupe.events.entries import Memory
 from subtroupe.events.stored import Decision, Drafted, EpisodeFinished, Judged, Recalled, Routed
 from subtroupe.events.values import Candidate, Route
 from subtroupe.projections.relevance import for_brief
+from subtroupe.runners.episode_take import EpisodeTake
 from subtroupe.runners.fitting import finish
 from subtroupe.runners.take import Take
 from subtroupe.subtitles.scenes import passages, windows
@@ -37,7 +38,7 @@ from subtroupe.subtitles.script import Sentence
 T = TypeVar("T")
 
 
-async def translate_episode(take: Take) -> EpisodeFinished:
+async def translate_episode(take: EpisodeTake) -> EpisodeFinished:
     await take.save()
     if not take.started.only_refit:
         await translate_passages(take)
@@ -73,7 +74,7 @@ async def revise_windows(take: Take) -> None:
 
 async def brief(take: Take) -> bool:
     """Whether any part of it could be had, if one is needed."""
-    if take.started.notes or not take.job.preset.memory:
+    if take.transcript.notes or not take.job.preset.memory:
         return True
     memory = take.transcript.memory
     parts = open_parts(take, take.job.preset.brief_sentences)
@@ -100,12 +101,7 @@ async def remember(take: Take, proposals: Sequence[Memory], causes: Sequence[Dec
 
 async def translate_passage(take: Take, passage: Passage) -> list[Drafted]:
     ids = [s.id for s in passage.sentences if s.id not in passage.translations]
-    work = take.work(MEMORY_KEEPER, ids)
-    recalled = take.record(
-        Recalled(work, passage.memory, passage.links, causes=take.causes_of(ids))
-    )
-    routed = await take.assign(ChooseRoutes, ROUTER, passage, ids, [recalled])
-
+    routed = await route(take, passage, ids)
     drafts, judged = await draft_and_judge(take, passage, routed, None)
     verdicts = {verdict.sentence: verdict for verdict in judged.verdicts}
     if any(verdict.then == "rescue" for verdict in judged.verdicts):
@@ -119,6 +115,14 @@ async def translate_passage(take: Take, passage: Passage) -> list[Drafted]:
     return drafts
 
 
+async def route(take: Take, passage: Passage, ids: Sequence[int]) -> Routed:
+    work = take.work(MEMORY_KEEPER, ids)
+    recalled = take.record(
+        Recalled(work, passage.memory, passage.links, causes=take.causes_of(ids))
+    )
+    return await take.assign(ChooseRoutes, ROUTER, passage, ids, [recalled])
+
+
 async def draft_and_judge(
     take: Take, passage: Passage, routed: Routed, first_round: Judged | None
 ) -> tuple[list[Drafted], Judged]:
@@ -126,26 +130,35 @@ async def draft_and_judge(
     weak = [v for v in first_round.verdicts if v.then == "rescue"] if first_round else []
     to_beat = {verdict.sentence: verdict.candidates[0] for verdict in weak}
     routes = [route for route in routed.routes if not first_round or route.sentence in to_beat]
-    attempt, cause = (2, first_round) if first_round else (1, routed)
+    drafts = await draft(take, passage, routes, first_round or routed, to_beat)
+    candidates: list[Candidate] = [c for verdict in weak for c in verdict.candidates]
+    candidates += [candidate for drafted in drafts for candidate in drafted.candidates]
+    ids, attempt = [route.sentence for route in routes], 2 if first_round else 1
+    return drafts, await take.assign(
+        Judge, JUDGE, passage, ids, drafts, attempt, candidates=tuple(candidates)
+    )
+
+
+async def draft(
+    take: Take,
+    passage: Passage,
+    routes: Sequence[Route],
+    cause: Decision,
+    to_beat: dict[int, Candidate],
+) -> list[Drafted]:
     shares: dict[str, list[Route]] = {}
     for route in routes:
         for translator in route.translators:
             shares.setdefault(translator, []).append(route)
 
-    async def draft(translator: str, share: list[Route]) -> Drafted:
-        ids = [route.sentence for route in share]
+    async def draft_share(translator: str, share: list[Route]) -> Drafted:
+        ids, attempt = [route.sentence for route in share], 2 if to_beat else 1
         tools = tuple(sorted({tool for route in share for tool in route.tools}))
         return await take.assign(
             Draft, translator, passage, ids, [cause], attempt, to_beat=to_beat, tools=tools
         )
 
-    drafts = await together(draft(translator, share) for translator, share in shares.items())
-    candidates: list[Candidate] = [c for verdict in weak for c in verdict.candidates]
-    candidates += [candidate for drafted in drafts for candidate in drafted.candidates]
-    ids = [route.sentence for route in routes]
-    return drafts, await take.assign(
-        Judge, JUDGE, passage, ids, drafts, attempt, candidates=tuple(candidates)
-    )
+    return await together(draft_share(translator, share) for translator, share in shares.items())
 
 
 async def revise(take: Take, window: Passage, attempt: int) -> None:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from subtroupe.actors.gateway.connection import Price
+from subtroupe.events.stored import LearningStarted, ScoringStarted
 from subtroupe.events.values import Usage
 from subtroupe.projections.spend import Spend
+from subtroupe.subtitles.scoring.rows import windows_of
 from subtroupe.subtitles.script import Sentence
 
 
@@ -24,8 +26,13 @@ _RATES = {
     "draft": _Rates(2, 0.12, 40, 6.3, 12, 2.3),
     "standard": _Rates(5, 0.77, 250, 26, 83, 6.4),
     "paper": _Rates(5, 5.1, 950, 165, 117, 5.4),
+    "study": _Rates(3, 0.4, 130, 13, 55, 3.6),
+    "gate": _Rates(2, 0.7, 300, 30, 150, 7),
 }
 _PROMPT_TOKENS = 2000
+_PROPOSAL = Usage(4000, 300, cache_write_tokens=900)
+# The last call of a take must still find room for the most that it could cost.
+LARGEST_CALL = Usage(cache_write_tokens=8000, output_tokens=8000)
 
 
 def estimate(sentences: Sequence[Sentence], preset: str, price: Price) -> Spend:
@@ -47,6 +54,28 @@ def estimate_survey(parts: Sequence[Sequence[Sentence]], price: Price) -> Spend:
     """For reading or linking these parts of episodes."""
     size = sum(len(sentence.text.encode()) + 22 for part in parts for sentence in part)
     return _spend(len(parts), Usage(size // 4 + 1100 * len(parts), 140 * len(parts)), price)
+
+
+def estimate_learning(started: LearningStarted, price: Price) -> Spend:
+    """As if every epoch changed every translator, so that nothing could be reused."""
+    epoch = _spend(1, _PROPOSAL, price)
+    if started.gate is None:
+        epoch = sum(
+            (estimate(e.sentences, started.preset.name, price) for e in started.study), epoch
+        )
+    else:
+        epoch += estimate(started.study[0].sentences, "study", price)
+        epoch += estimate(started.gate.sentences, "gate", price)
+    return epoch.scaled(len(started.epochs))
+
+
+def estimate_scoring(files: Sequence[ScoringStarted], price: Price) -> Spend:
+    calls = sum(len(windows_of(file.rows)) for file in files)
+    texts = [t for f in files for t in (*(row.text for row in f.rows), *f.translations.values())]
+    tokens = sum(len(text.encode()) + 20 for text in texts) // 4
+    first = min(calls, 1)
+    usage = Usage(tokens + 200 * calls, 200 * calls, 1200 * (calls - first), 1200 * first)
+    return _spend(calls, usage, price)
 
 
 def _spend(calls: int, usage: Usage, price: Price) -> Spend:

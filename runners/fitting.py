@@ -9,7 +9,8 @@ from subtroupe.actors.checks import broken_terms, with_terms_put_in
 from subtroupe.events.digest import digest, digest_text
 from subtroupe.events.stored import EpisodeFinished
 from subtroupe.events.values import AcceptedLine, Finding
-from subtroupe.runners.take import WORKFLOW, Take
+from subtroupe.runners.episode_take import EpisodeTake
+from subtroupe.runners.take import WORKFLOW
 from subtroupe.subtitles.compliance import LINE, LINES, SPEED, breaches
 from subtroupe.subtitles.corrections import Correction, place_corrections
 from subtroupe.subtitles.document import Cue
@@ -18,7 +19,7 @@ from subtroupe.subtitles.styled import Styled
 from subtroupe.subtitles.writing import corrected_contents, deliver
 
 
-def finish(take: Take) -> EpisodeFinished:
+def finish(take: EpisodeTake) -> EpisodeFinished:
     script, transcript, started = take.script, take.transcript, take.started
     lines = dict(sorted((_stopgaps(take) | transcript.accepted_lines(take.job.take)).items()))
     delivered = deliver(script, contents_of(script, lines, started.corrections), started.delivery)
@@ -65,7 +66,7 @@ def name_of(corrections: Sequence[Correction]) -> str:
     return digest(corrections)[:16] if corrections else ""
 
 
-def _stopgaps(take: Take) -> dict[int, AcceptedLine]:
+def _stopgaps(take: EpisodeTake) -> dict[int, AcceptedLine]:
     """If an outdated line could not be translated again, it is better mended than lost."""
     memory, language = take.transcript.memory, take.started.language
     return {
@@ -79,7 +80,7 @@ def _stopgaps(take: Take) -> dict[int, AcceptedLine]:
 
 
 def _flags(
-    take: Take, lines: Mapping[int, AcceptedLine], translated: list[Cue]
+    take: EpisodeTake, lines: Mapping[int, AcceptedLine], translated: list[Cue]
 ) -> dict[int, list[Finding]]:
     norms, memory = take.job.norms, take.transcript.memory
     flags = defaultdict(list)

@@ -21,13 +21,13 @@ from subtroupe.runners.code_version import code_version
 from subtroupe.runners.correcting import Corrector
 from subtroupe.runners.edited_outputs import edits_in, finished_at
 from subtroupe.runners.episode import translate_episode
+from subtroupe.runners.episode_take import EpisodeTake
 from subtroupe.runners.hosts.in_process import InProcessTroupe
 from subtroupe.runners.outputs import holds, write_output
 from subtroupe.runners.planning import LOCKED
 from subtroupe.runners.series_log import append_to, load_series, record_doubts
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import Origin, store_of
-from subtroupe.runners.take import Take
 from subtroupe.runners.why import find_cue
 from subtroupe.subtitles.edits import Edits
 from subtroupe.subtitles.inline_tags import untagged
@@ -135,7 +135,7 @@ def _start_again(
 
 async def _refit(started: EpisodeStarted, origin: Origin) -> tuple[str, EpisodeFinished]:
     log = LogWriter({started.title: origin.folder})
-    take = Take(started.title, started, InProcessTroupe(log, Gateway(log, {}, None)))
+    take = EpisodeTake(started.title, started, InProcessTroupe(log, Gateway(log, {}, None)))
     try:
         return take.job.take, await translate_episode(take)
     finally:

@@ -11,17 +11,31 @@ from msgspec.structs import replace
 from subtroupe.actors.gateway.connection import OFFLINE, Connection
 from subtroupe.events.digest import digest_text
 from subtroupe.events.entries import Memory
-from subtroupe.events.stored import MemoryEdited, RedoOrdered
+from subtroupe.events.stored import LearningStarted, MemoryEdited, RedoOrdered, SplitRecorded
 from subtroupe.events.values import AcceptedLine, Preset
 from subtroupe.projections.dependencies import outdated
 from subtroupe.projections.series import FinishedTake, Series
 from subtroupe.runners.choosing import choose_connection, searcher_for
-from subtroupe.runners.presets import PRESETS
+from subtroupe.runners.presets import PRESETS, adjusted
+from subtroupe.runners.report import LearningReport
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import IMPORTED_FILE, Store
 from subtroupe.runners.task import Task
 from subtroupe.subtitles.corrections import Correction
 from subtroupe.subtitles.recurring import recurring_names
+
+
+@dataclass
+class Course:
+    """Learning that a run is to do, for one language."""
+
+    split: SplitRecorded
+    started: LearningStarted
+    report: LearningReport
+    before: Task | None = None  # The first to gain by it.
+    # If it is limited: its share of the estimates, and each training episode's estimate.
+    allowance_usd: float | None = None
+    training_usd: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass
@@ -36,6 +50,7 @@ class Plan:
     redo: RedoOrdered | None = None
     to_translate: list[Task] = field(default_factory=list)
     to_restore: list[tuple[Task, FinishedTake]] = field(default_factory=list)
+    courses: list[Course] = field(default_factory=list)
     _whole_memory: dict[str, Memory] = field(default_factory=dict)
 
     @property
@@ -50,10 +65,8 @@ class Plan:
     @cached_property
     def preset(self) -> Preset:
         remembered = self.state.last_run.preset if self.state.last_run else "standard"
-        preset, settings = PRESETS[self.settings.quality or remembered], self.settings
-        can_read = self.connection.provider != OFFLINE
-        looks_ahead = preset.look_ahead and settings.look_ahead and settings.memory and can_read
-        return replace(preset, memory=settings.memory, look_ahead=looks_ahead)
+        preset = adjusted(PRESETS[self.settings.quality or remembered], self.settings)
+        return replace(preset, look_ahead=False) if self.connection.provider == OFFLINE else preset
 
     @cached_property
     def connection(self) -> Connection:
@@ -66,7 +79,7 @@ class Plan:
 
     @property
     def needs_model(self) -> bool:
-        return any(task.report.estimate.calls for task in self.to_translate)
+        return bool(self.courses) or any(task.report.estimate.calls for task in self.to_translate)
 
     @cached_property
     def recurring(self) -> dict[str, float]:

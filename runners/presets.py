@@ -1,7 +1,10 @@
 """What `--quality` chooses: parameters of the one workflow."""
 
+from msgspec.structs import replace
+
 from subtroupe.actors.translator import NATURAL
 from subtroupe.events.values import Preset
+from subtroupe.runners.settings import Settings
 
 PRESETS = {
     "draft": Preset(
@@ -38,6 +41,21 @@ PRESETS = {
 
 PAPER_DEPARTURES = (
     "The paper preset departs from the paper: translators get their context and memory in the "
-    "request as well as by tool; prompts and routes are not learned; the web is searched only "
-    "with --web; replies are checked in code."
+    "request as well as by tool; learning translates the training episodes apart from "
+    "their delivered edition; the web is searched only with --web; replies are checked in code."
 )
+
+
+def adjusted(preset: Preset, settings: Settings) -> Preset:
+    """Less the parts that the settings turn off."""
+    return replace(
+        preset,
+        memory=settings.memory,
+        look_ahead=preset.look_ahead and settings.look_ahead and settings.memory,
+        routing=settings.routing,
+        retrieval=settings.retrieval,
+        context_sentences=preset.context_sentences if settings.retrieval else 0,
+        revision_windows=preset.revision_windows if settings.revision else (),
+        only_translator=preset.only_translator if settings.translators == "routed" else NATURAL,
+        merged_prompt=settings.translators == "merged",
+    )

@@ -1,31 +1,34 @@
-"""`replay`: runs a take's logic again on its recorded replies, and compares the decisions."""
+"""`replay`: makes a file, a policy or a score again from the log alone."""
 
 import asyncio
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from subtroupe.actors.gateway.gateway import Gateway
-from subtroupe.actors.tools.in_the_series import Found
 from subtroupe.errors import SubtroupeError
 from subtroupe.events.live import open_log
-from subtroupe.events.reading import Entry, read_events
-from subtroupe.events.records import Record, to_event
-from subtroupe.events.stored import Called, Decision, EpisodeFinished, EpisodeStarted, tag_of
-from subtroupe.events.values import Reply
+from subtroupe.events.reading import read_events
+from subtroupe.events.stored import (
+    EpisodeFinished,
+    EpisodeStarted,
+    LearningFinished,
+    LearningStarted,
+    ScoringFinished,
+    ScoringStarted,
+)
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.episode import translate_episode
-from subtroupe.runners.hosts.in_process import InProcessTroupe
+from subtroupe.runners.episode_take import EpisodeTake
+from subtroupe.runners.learning.epochs import Learning
 from subtroupe.runners.outputs import NOT_OURS, holds, may_overwrite, write_file
+from subtroupe.runners.recording import Recording
+from subtroupe.runners.scoring.assessment import assess_file
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import store_of
-from subtroupe.runners.take import Take
 
 
 class ReplayReport(msgspec.Struct):
-    output: str
+    output: str  # The file, or what else was replayed.
     decisions: int
     replies: int
     recorded_code: str
@@ -37,29 +40,6 @@ class ReplayReport(msgspec.Struct):
     @property
     def exit_code(self) -> int:
         return 1 if self.difference or self.message else 0
-
-
-class _Recording:
-    """Stands in for the log writer: it has the replies, and keeps what it is given in memory."""
-
-    def __init__(self, replies: dict[str, Reply]) -> None:
-        self._replies = replies
-        self.used: set[str] = set()
-        self.records: list[Record] = []
-
-    async def append(self, series: str, records: Sequence[Record]) -> list[str]:
-        self.records += records
-        return []
-
-    async def find_reply(self, series: str, call: str) -> Reply | None:
-        self.used.add(call)
-        return self._replies.get(call)
-
-    async def look_up(self, series: str, take: str, tool: str, query: str) -> Found:
-        raise AssertionError("a gateway without a connection uses no tool")
-
-    async def close(self) -> None:
-        pass
 
 
 def replay(
@@ -74,21 +54,13 @@ def replay(
     origin = store.origin_of(Path(file))
     with open_log(origin.folder) as log:
         [(_, _, _, started)] = read_events(log, EpisodeStarted, id=origin.take)
-        recorded = read_events(log, Decision, take=origin.take)
-        cited = [cause for entry in recorded for cause in entry.event.causes]
-        calls = read_events(log, Called, id=cited)
-
-    recording = _Recording({call.id: call.event.reply for call in calls})
-    troupe = InProcessTroupe(recording, Gateway(recording, {}, None))
-    asyncio.run(translate_episode(Take("", started, troupe, take_id=origin.take)))
+        recording = Recording(log, origin.take)
+    asyncio.run(translate_episode(EpisodeTake("", started, recording.troupe, take_id=origin.take)))
 
     path = Path(out, Path(file).name) if out else Path(file)
-    report = ReplayReport(
-        str(path), len(recorded), len(calls), started.code_version, code_version()
-    )
-    unused = {call.id for call in calls} - recording.used
-    report.difference = _first_difference(recorded, recording.records, unused)
-    result = next((e.event.output for e in recorded if isinstance(e.event, EpisodeFinished)), None)
+    report = _report(str(path), recording, started.code_version)
+    ends = (e.event for e in recording.recorded if isinstance(e.event, EpisodeFinished))
+    result = next((finished.output for finished in ends), None)
     if result is None:
         raise SubtroupeError("the log has lost the end of this take; see `subtroupe log verify`")
     if not holds(path, result):
@@ -100,43 +72,30 @@ def replay(
     return report
 
 
-def _first_difference(
-    recorded: Sequence[Entry[Decision]], replayed: Sequence[Record], unused_calls: set[str]
-) -> str:
-    """The log has causes before effects, so the first that differs is not an effect of another."""
-    now: dict[tuple[str, str], Decision] = {}
-    for record in replayed:
-        event = to_event(record.type, record.version, record.body, record.texts)
-        if isinstance(event, Decision):
-            now[record.type, event.work.name] = event
-    for seq, _, _, then in recorded:
-        tag = tag_of(type(then))
-        where = f"event {seq} ({tag}, {then.work.name})"
-        again = now.pop((tag, then.work.name), None)
-        if again is None:
-            return f"{where} is no longer decided"
-        if unused_calls.intersection(then.causes):
-            return f"{where} now sends another request than the recorded one"
-        if found := _difference(_content(then), _content(again), ""):
-            return f"{where} differs at {found}"
-    return next((f"{tag} {work} is decided now, but was not recorded" for tag, work in now), "")
+def replay_series(series: str, *, settings: Settings | None = None) -> list[ReplayReport]:
+    """Each time that it has learned or been scored. Nothing is written."""
+    folder, reports = store_of(settings).existing_folder(series), []
+    with open_log(folder) as log:
+        ends = read_events(log, LearningFinished, ScoringFinished)
+    for _, last, take, finished in ends:
+        with open_log(folder) as log:
+            [(_, _, _, started)] = read_events(log, LearningStarted, ScoringStarted, id=take)
+            recording = Recording(log, take)
+        if isinstance(started, ScoringStarted):
+            asyncio.run(assess_file("", take, started, recording.troupe))
+            name = f"scoring {started.episode} in {started.language}, by {started.model}"
+        else:
+            assert isinstance(started, LearningStarted) and isinstance(finished, LearningFinished)
+            if finished.epochs < len(started.epochs):
+                recording.leave_out_all_but_causes_of(last)
+            asyncio.run(Learning("", take, started, recording.troupe).run(finished.epochs))
+            name = f"learning {started.language}, from epoch {started.epochs[0]}"
+        reports.append(_report(name, recording, started.code_version))
+    return reports
 
 
-def _content(decision: Decision) -> Any:
-    return msgspec.to_builtins(msgspec.structs.replace(decision, causes=()))
-
-
-def _difference(then: Any, now: Any, path: str) -> str:
-    if then == now:
-        return ""
-    if isinstance(then, str) and isinstance(now, str) and "\n" in then.rstrip():
-        then, now = (
-            dict(enumerate(then.splitlines(True), 1)),
-            dict(enumerate(now.splitlines(True), 1)),
-        )
-    if isinstance(then, list | tuple) and isinstance(now, list | tuple):
-        then, now = dict(enumerate(then)), dict(enumerate(now))
-    if isinstance(then, dict) and isinstance(now, dict):
-        found = (_difference(then.get(k), now.get(k), f"{path}.{k}") for k in then | now)
-        return next(filter(None, found), "")
-    return f"{path.lstrip('.')}: recorded {then!r:.120}, now {now!r:.120}"
+def _report(output: str, recording: Recording, recorded_code: str) -> ReplayReport:
+    counts = len(recording.recorded), len(recording.replies)
+    return ReplayReport(
+        output, *counts, recorded_code, code_version(), recording.first_difference()
+    )

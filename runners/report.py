@@ -6,6 +6,7 @@ import msgspec
 
 from subtroupe.errors import BadInput, Stopped
 from subtroupe.events.values import Finding
+from subtroupe.projections.policy import Epoch
 from subtroupe.projections.spend import Spend
 
 Status = Literal["translated", "restored", "unchanged", "failed", "skipped", "refused", "pending"]
@@ -41,6 +42,20 @@ class FileReport(msgspec.Struct):
     spend: Spend = Spend()
 
 
+class LearningReport(msgspec.Struct):
+    series: str
+    language: str
+    training: tuple[str, ...] = ()
+    sentences: int = 0
+    planned_epochs: int = 0
+    estimate: Spend = Spend()
+    message: str = ""  # Why it does not take place.
+    is_done: bool = False
+    epochs: tuple[Epoch, ...] = ()  # Fewer than planned if its share of the cost ran out.
+    version: int = 0  # Of the policy in use afterwards.
+    spend: Spend = Spend()
+
+
 class SeriesPlan(msgspec.Struct):
     series: str
     model: str
@@ -48,6 +63,7 @@ class SeriesPlan(msgspec.Struct):
     episodes: int
     estimate: Spend
     web: str = ""  # Who is sent phrases of the script, if anyone is.
+    learning: list[LearningReport] = []  # Its estimate is part of the above.
 
 
 class Report(msgspec.Struct):
@@ -56,6 +72,10 @@ class Report(msgspec.Struct):
     spend: Spend = Spend()
     seconds: float = 0.0
     stopped: str = ""  # Why the run ended early; the same command resumes it.
+
+    @property
+    def learning(self) -> list[LearningReport]:
+        return [learning for plan in self.plans for learning in plan.learning]
 
     @property
     def exit_code(self) -> int:
@@ -80,6 +100,9 @@ class Observer:
 
     def reading_ahead(self, file: FileReport) -> None:
         """The episodes around this one are being read and linked."""
+
+    def learning(self, learning: LearningReport, epochs_done: int) -> None:
+        """An epoch begins."""
 
     def progressed(self, file: FileReport, share: float) -> None:
         """`share` is of the file's sentences, from 0 to 1. Revision comes after 1."""

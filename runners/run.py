@@ -1,4 +1,4 @@
-"""A run: the planned episodes in story order, on one troupe, within one budget."""
+"""A run: the planned episodes and learning in story order, on one troupe, within one budget."""
 
 import asyncio
 from collections import Counter
@@ -6,52 +6,56 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, closing
 from functools import partial
 
-from subtroupe.actors.gateway.ledger import Amount, Ledger, Limits
+from subtroupe.actors.gateway.ledger import Amount, Ledger
 from subtroupe.actors.judge import JUDGE
 from subtroupe.actors.memory_keeper import MEMORY_KEEPER
+from subtroupe.actors.optimizer import OPTIMIZER
 from subtroupe.actors.refiner import REFINER
 from subtroupe.actors.troupe import ROLES, ROUTER
 from subtroupe.errors import Stopped
 from subtroupe.events.live import open_log
 from subtroupe.events.reading import read_events
+from subtroupe.events.records import to_record
 from subtroupe.events.stored import ModelCalled, RunEnded, RunStarted
-from subtroupe.events.values import Usage
 from subtroupe.projections.spend import Spend
+from subtroupe.runners.choosing import new_limits
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.episode import translate_episode
+from subtroupe.runners.episode_take import EpisodeTake
+from subtroupe.runners.estimate import LARGEST_CALL
 from subtroupe.runners.hosts.troupe import Cast, Troupe, hosted
+from subtroupe.runners.learning.epochs import Learning
+from subtroupe.runners.learning.spending import allowance_left
 from subtroupe.runners.look_ahead import LookAhead
 from subtroupe.runners.outputs import NOT_OURS, may_write, write_result
-from subtroupe.runners.plan import Plan
-from subtroupe.runners.report import Observer, Report
+from subtroupe.runners.plan import Course, Plan
+from subtroupe.runners.report import FileReport, LearningReport, Observer, Report
 from subtroupe.runners.series_log import append_to, record_doubts
 from subtroupe.runners.starting import start_of
 from subtroupe.runners.store import IMPORTED_FILE, Origin
-from subtroupe.runners.take import Take
 from subtroupe.runners.task import Task
 
 _ESTIMATE_MARGIN = 1.25
-# The last call of an episode must still find room for the most that it could cost.
-_LARGEST_CALL = Usage(cache_write_tokens=8000, output_tokens=8000)
 _STATUS_EVERY_S = 0.5
 _MOST_HOPELESS = 2  # Files in a row of which over half failed, before the rest are spared.
 
 
 class Run:
-    def __init__(
-        self, plans: Sequence[Plan], limits: Limits, report: Report, observer: Observer
-    ) -> None:
+    def __init__(self, plans: Sequence[Plan], report: Report, observer: Observer) -> None:
         self._plans = plans
-        self._limits = limits
+        self._limits = new_limits(plans[0].settings)
         self._report = report
         self._observer = observer
         self._estimated = Spend()  # For the episodes finished so far.
         self._first_seq: dict[str, int] = {}
         self._hopeless: Counter[tuple[str, str]] = Counter()  # By model and language.
 
-    def perform(self, host: str) -> None:
+    def perform(self) -> None:
+        needs_model = any(plan.needs_model for plan in self._plans)
+        host = self._plans[0].settings.ray if needs_model else "none"
         try:
-            self._admit(self._plans[0], self._plans[0].to_translate[0])
+            for task in self._plans[0].to_translate[:1]:
+                self._admit(self._plans[0], task)
             for plan in self._plans:
                 self._begin(plan)
             self._observer.starting()
@@ -84,11 +88,13 @@ class Run:
     def _cast(self) -> Cast:
         only = {plan.preset.only_translator for plan in self._plans}
         needed = {MEMORY_KEEPER, ROUTER, JUDGE, REFINER, *only}
+        # The optimizer is started when it is first asked, which in most runs is never.
+        cast = [role for role in ROLES if role != OPTIMIZER and (None in only or role in needed)]
         return Cast(
             folders={plan.name: plan.folder for plan in self._plans},
             connections={plan.name: plan.connection for plan in self._plans if plan.needs_model},
             limits=self._limits,
-            roles=[role for role in ROLES if None in only or role in needed],
+            roles=cast,
         )
 
     async def _translate_all(self, troupe: Troupe) -> None:
@@ -96,17 +102,21 @@ class Run:
         try:
             await troupe.start()
             for plan in self._plans:
+                for course in (c for c in plan.courses if c.before is None):
+                    await self._learn(plan, course, troupe)
                 look_ahead = LookAhead(plan)
                 for task in plan.to_translate:
                     model, language = plan.connection.model, task.report.language
                     if self._hopeless[model, language] >= _MOST_HOPELESS:
                         task.end("skipped", f"{model} failed on most of the last files before it")
                         continue
+                    for course in (c for c in plan.courses if c.before is task):
+                        await self._learn(plan, course, troupe)
                     self._admit(plan, task)
                     if look_ahead.is_due(task):
                         self._observer.reading_ahead(task.report)
                         survey = f"look-ahead/{task.report.episode}"
-                        async with self._paying(plan, task, survey, troupe):
+                        async with self._paying(plan, task.report, survey, troupe):
                             await look_ahead.survey(task, troupe, survey)
                     await self._translate(plan, task, troupe)
                 await troupe.log.close()
@@ -118,9 +128,9 @@ class Run:
     async def _translate(self, plan: Plan, task: Task, troupe: Troupe) -> None:
         progress = partial(self._observer.progressed, task.report)
         progress(0)
-        take = Take(plan.name, start_of(plan, task), troupe, progress)
+        take = EpisodeTake(plan.name, start_of(plan, task), troupe, progress)
         try:
-            async with self._paying(plan, task, take.job.take, troupe):
+            async with self._paying(plan, task.report, take.job.take, troupe):
                 finished = await translate_episode(take)
         except Exception:
             await take.save()
@@ -137,9 +147,23 @@ class Run:
         route = plan.connection.model, task.report.language
         self._hopeless[route] = self._hopeless[route] + 1 if finished.failed_share > 0.5 else 0
 
+    async def _learn(self, plan: Plan, course: Course, troupe: Troupe) -> None:
+        started, report, state = course.started, course.report, plan.state
+        await troupe.log.append(plan.name, [to_record(course.split)])
+        state.apply("", course.split)
+        learning = Learning(plan.name, started.id, started, troupe, allowance_left(plan, course))
+        async with self._paying(plan, report, started.id, troupe):
+            decisions = await learning.run(on_epoch=partial(self._observer.learning, report))
+        self._estimated += report.estimate
+        for decision in decisions:
+            state.apply(started.id, decision)
+        history = state.policies.of[started.language]
+        report.epochs = tuple(e for e in history.epochs if e.number in started.epochs)
+        report.is_done, report.version = True, history.in_use(started.model).number
+
     @asynccontextmanager
     async def _paying(
-        self, plan: Plan, task: Task, take: str, troupe: Troupe
+        self, plan: Plan, payer: FileReport | LearningReport, take: str, troupe: Troupe
     ) -> AsyncIterator[None]:
         """Counts what this run pays for a take, however that ends."""
         try:
@@ -152,7 +176,7 @@ class Run:
             with open_log(plan.folder) as log:
                 calls = read_events(log, ModelCalled, take=take)
             spend = Spend.of(call.event for call in calls if call.seq > self._first_seq[plan.name])
-            task.report.spend += spend
+            payer.spend += spend
             self._report.spend += spend
 
     def _admit(self, plan: Plan, task: Task) -> None:
@@ -162,8 +186,8 @@ class Run:
             return
         overrun = self._report.spend.usd / self._estimated.usd if self._estimated.usd else 1
         needed = likely.scaled(_ESTIMATE_MARGIN * max(overrun, 1))
-        usd = needed.usd + price.of(_LARGEST_CALL)
-        tokens = needed.input_tokens + needed.output_tokens + _LARGEST_CALL.all_tokens
+        usd = needed.usd + price.of(LARGEST_CALL)
+        tokens = needed.input_tokens + needed.output_tokens + LARGEST_CALL.all_tokens
         with closing(Ledger(self._limits)) as ledger:
             if obstacle := ledger.obstacle(Amount(usd, tokens)):
                 amount = f"{tokens:,} tokens" if "token" in obstacle else f"{usd:.2f} USD"

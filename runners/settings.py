@@ -81,6 +81,11 @@ class Settings(BaseSettings):
     quality: Literal["draft", "standard", "paper"] | None = None
     memory: bool = True
     look_ahead: bool = True
+    learn: bool = True
+    routing: bool = True
+    retrieval: bool = True
+    revision: bool = True
+    translators: Literal["routed", "one", "merged"] = "routed"
     searxng: Annotated[str, AfterValidator(checked_url)] | None = None
     ray: Literal["local", "none"] = "local"
     budget: Usd = 25

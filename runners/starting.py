@@ -8,6 +8,7 @@ from subtroupe.actors.troupe import default_policy
 from subtroupe.events.entries import Memory
 from subtroupe.events.stored import EpisodeStarted
 from subtroupe.events.values import Beat, Link, Notes
+from subtroupe.projections.policy import taught
 from subtroupe.projections.relevance import for_episode
 from subtroupe.projections.story import place_of_beat
 from subtroupe.runners.code_version import code_version
@@ -18,6 +19,7 @@ from subtroupe.subtitles.script import Sentence
 
 def start_of(plan: Plan, task: Task) -> EpisodeStarted:
     language, episode = task.key
+    version = plan.state.policies.of[language].in_use(plan.connection.model)
     return EpisodeStarted(
         title=plan.title,
         episode=episode,
@@ -27,7 +29,7 @@ def start_of(plan: Plan, task: Task) -> EpisodeStarted:
         source=task.source.text,
         model=plan.connection.model,
         preset=plan.preset,
-        policy=default_policy(),
+        policy=taught(default_policy(), version.lessons),
         norms=task.norms,
         memory=_memory(plan, task),
         earlier_lines=plan.earlier_lines(task),

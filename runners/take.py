@@ -1,77 +1,65 @@
-"""One take of an episode: hands assignments to the troupe, and records what it decides."""
+"""One take: hands assignments to the troupe, and records what it decides."""
 
 import asyncio
 from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from subtroupe.events.assignments import Assignment, Job, Passage, Result
+from subtroupe.events.entries import Memory
 from subtroupe.events.records import Record, to_record
-from subtroupe.events.stored import Decision, EpisodeStarted, Remembered, Segmented
+from subtroupe.events.stored import Decision, Event, Remembered, Segmented
 from subtroupe.events.values import Work
-from subtroupe.projections.reuse import reuse_in
 from subtroupe.projections.transcript import Transcript
 from subtroupe.runners.hosts.troupe import Troupe
-from subtroupe.subtitles.reading import parse
-from subtroupe.subtitles.script import Script, Sentence
+from subtroupe.subtitles.script import Sentence
 
 WORKFLOW = "workflow"
 
 D = TypeVar("D", bound=Decision)
 
 
-def script_of(started: EpisodeStarted) -> Script:
-    document, retime = parse(started.source), started.delivery.retime
-    return Script(document, started.source_language, started.norms, retime=retime)
-
-
 class Take:
     def __init__(
         self,
-        series: str,
-        started: EpisodeStarted,
+        job: Job,
+        place: Work,
+        transcript: Transcript,
         troupe: Troupe,
         on_progress: Callable[[float], None] = lambda share: None,
-        take_id: str | None = None,
     ) -> None:
-        """`take_id` is for replay, where an upgrade on read may have changed the event's hash."""
-        self.started = started
-        self.job = Job(
-            series=series,
-            take=take_id or started.id,
-            title=started.title,
-            source_language=started.source_language,
-            model=started.model,
-            preset=started.preset,
-            policy=started.policy,
-            norms=started.norms,
-            web=started.web,
-        )
-        self.script = script_of(started)
-        self._troupe = troupe
+        """`place` gives the episode, language and edition of all its work."""
+        self.job = job
+        self.transcript = transcript
+        self.troupe = troupe
+        self.rememberings = count(1)  # Tells apart two that concern the same sentences.
+        self.decisions: list[Decision] = []
+        self._place = place
         self._on_progress = on_progress
-        self._unsaved: list[Record] = [to_record(started, self.job.take)]
+        self._unsaved: list[Record] = []
         self._saving = asyncio.Lock()
+        self._latest_memory = job.take
         self._latest_on: dict[int, str] = {}
         self._done = 0
-        self.rememberings = count(1)  # Tells apart two that concern the same sentences.
-        reused, self.outdated = reuse_in(
-            self.script, started.earlier_lines, started.outdated, started.corrections
-        )
-        redone = {number: line.redone for number, line in self.outdated.items()}
-        segmented = Segmented(
-            self.work(WORKFLOW, []), self.script.sentences, reused, redone, causes=(self.job.take,)
-        )
-        self.transcript = Transcript(segmented, started)
-        self._latest_memory = segmented.id
-        self.record(segmented)
+
+    @classmethod
+    def over(
+        cls, job: Job, name: str, sentences: tuple[Sentence, ...], memory: Memory, troupe: Troupe
+    ) -> "Take":
+        """One that delivers nothing."""
+        place = Work(name, job.norms.language, 0, WORKFLOW, ())
+        return Take(job, place, Transcript(Segmented(place, sentences, {}), memory), troupe)
 
     def work(self, role: str, ids: Sequence[int], attempt: int = 1) -> Work:
-        started = self.started
-        return Work(started.episode, started.language, started.edition, role, tuple(ids), attempt)
+        return replace(self._place, role=role, sentences=tuple(ids), attempt=attempt)
 
     def passage(self, sentences: Sequence[Sentence]) -> Passage:
-        return self.transcript.passage(sentences, self.job.preset.context_sentences)
+        passage = self.transcript.passage(sentences, self.job.preset.context_sentences)
+        if self.job.preset.retrieval:
+            return passage
+        return replace(passage, memory=replace(passage.memory, examples=(), idioms=()))
 
     def causes_of(self, ids: Sequence[int]) -> tuple[str, ...]:
         """The last change to memory, and the last decision on each of these sentences."""
@@ -92,13 +80,17 @@ class Take:
         ids = [sentence.id for sentence in passage.sentences] if ids is None else ids
         cited = tuple(cause.id for cause in causes) or self.causes_of(ids)
         assignment = kind(self.job, self.work(role, ids, attempt), passage, cited, **details)
-        return self.record(await self._troupe.assign(assignment))
+        return self.record(await self.troupe.assign(assignment))
+
+    def begin(self, started: Event) -> None:
+        self._unsaved.append(to_record(started, self.job.take))
 
     def record(self, decision: D) -> D:
         record = to_record(decision, self.job.take)
         self._unsaved.append(record)
+        self.decisions.append(decision)
         self.transcript.apply(decision)
-        if isinstance(decision, Remembered):
+        if isinstance(decision, Segmented | Remembered):
             self._latest_memory = record.id
         else:
             self._latest_on |= dict.fromkeys(decision.work.sentences, record.id)
@@ -109,12 +101,14 @@ class Take:
         # One batch at a time, so that a decision is never in the log before its causes.
         async with self._saving:
             if records := self._unsaved[:]:
-                await self._troupe.log.append(self.job.series, records)
+                await self.troupe.log.append(self.job.series, records)
                 del self._unsaved[: len(records)]
 
     async def passage_done(self, sentences: int) -> None:
         self._done += sentences
-        self._on_progress(self._done / (len(self.script.sentences) - len(self.transcript.reused)))
+        self._on_progress(
+            self._done / (len(self.transcript.sentences) - len(self.transcript.reused))
+        )
         await self.save()
 
     async def conclude(self, decision: D) -> D:

@@ -1,31 +1,33 @@
 """`translate`: from paths to a report. Ray starts only if there is something to translate."""
 
-import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from subtroupe.actors.gateway.ledger import Limits
-from subtroupe.errors import BadInput, cause_of
-from subtroupe.projections.story import story_order
 from subtroupe.runners.changes import changes_elsewhere, flags_of
 from subtroupe.runners.choosing import lacks_pair, made_ready
+from subtroupe.runners.gathering import listed, targets_in, tasks_by_series
 from subtroupe.runners.glossaries.files import read_glossary
 from subtroupe.runners.glossaries.statements import checked_instructions, news_for
-from subtroupe.runners.library import Library, Unusable
+from subtroupe.runners.learning.course import course_due
+from subtroupe.runners.library import Library
 from subtroupe.runners.look_ahead import LookAhead
 from subtroupe.runners.outputs import EDITED, NOT_OURS, may_write, write_result
-from subtroupe.runners.plan import Plan
+from subtroupe.runners.plan import Course, Plan
 from subtroupe.runners.planning import fill_plan
 from subtroupe.runners.preference import Preference
-from subtroupe.runners.report import FileReport, Observer, Report, SeriesPlan, Status
+from subtroupe.runners.report import (
+    LearningReport,
+    Observer,
+    Report,
+    SeriesPlan,
+)
 from subtroupe.runners.run import Run
 from subtroupe.runners.series_log import append_to, load_series
 from subtroupe.runners.settings import Settings, load_settings
-from subtroupe.runners.source import Source
-from subtroupe.runners.store import Origin, Store, series_key
+from subtroupe.runners.store import Origin, Store
 from subtroupe.runners.task import Task
 from subtroupe.subtitles.languages import language_name, language_tag, serves
 
@@ -50,22 +52,20 @@ def translate(
     began, report = time.monotonic(), Report()
     settings, observer = settings or load_settings(), observer or Observer()
     store = Store(settings.store)
-    targets = tuple(dict.fromkeys(map(language_tag, to.split(",") if isinstance(to, str) else to)))
+    targets = targets_in(to)
     stated = language_tag(source_language) if source_language else None
     terms = read_glossary(Path(glossary)) if glossary else None
     wishes = checked_instructions(instructions)
     library = Library(Preference(stated, targets), series, store)
-    found = library.find([Path(p) for p in ([paths] if isinstance(paths, str | Path) else paths)])
-
-    by_series: dict[str, list[Task]] = {}
-    for task in _tasks(found, targets, series, Path(out) if out else None, settings, report):
+    found, folder = library.find(listed(paths)), Path(out) if out else None
+    by_series = tasks_by_series(found, targets, series, folder, settings, report)
+    for task in (task for tasks in by_series for task in tasks):
         task.force = force
-        by_series.setdefault(series_key(task.report.series), []).append(task)
 
     obstacle = partial(_obstacle, library, store, is_beside=not out)
     with ExitStack() as locks:
         plans = []
-        for _, tasks in sorted(by_series.items()):  # One order for all runs, so none deadlocks.
+        for tasks in by_series:
             name = tasks[0].report.series
             if not dry_run:
                 locks.enter_context(store.locked(name, partial(observer.waiting_for, name)))
@@ -84,49 +84,13 @@ def translate(
                 if plan.needs_model:
                     plan.connection = made_ready(plan.connection, settings.cache)
             if busy := _able(plans, report):
-                caps = settings.budget, settings.monthly_cap, settings.token_cap
-                limits = Limits(store.ledger, secrets.token_hex(8), *caps)
-                host = settings.ray if any(plan.needs_model for plan in busy) else "none"
-                Run(busy, limits, report, observer).perform(host)
+                Run(busy, report, observer).perform()
         for plan in plans:
             for task in plan.tasks:
                 task.report.flagged = flags_of(plan, task)
         report.files += [f for plan in plans for t in targets for f in changes_elsewhere(plan, t)]
     report.seconds = round(time.monotonic() - began, 1)
     return report
-
-
-def _tasks(
-    found: Sequence[Source | Unusable],
-    targets: Sequence[str],
-    series: str | None,
-    out: Path | None,
-    settings: Settings,
-    report: Report,
-) -> Iterator[Task]:
-    """In story order. Every file goes into the report, and one that is refused stops no other."""
-    sources = [each for each in found if isinstance(each, Source)]
-    sources.sort(key=lambda s: (series_key(series or s.video.place.series), story_order(s.episode)))
-    claimed: dict[Path, Source] = {}
-    for source, target in ((source, target) for source in sources for target in targets):
-        name = series or source.video.place.series
-        file = FileReport(str(source.path), "", name, source.episode, target)
-        report.files.append(file)
-        try:
-            output = source.output(target, out, settings.format)
-        except (BadInput, OSError) as error:
-            file.status, file.message = "refused", cause_of(error)
-            continue
-        file.output = str(output)
-        if (first := claimed.setdefault(output.absolute(), source)) is source:
-            yield Task(source, output, settings, file)
-        else:
-            # Two tracks of one video are a choice, but two videos would lose a translation.
-            file.status = "skipped" if first.video is source.video else "refused"
-            file.message = f"its translation would have the same name as that of {first.path}"
-    for path, reason, is_refusal in (each for each in found if isinstance(each, Unusable)):
-        status: Status = "refused" if is_refusal else "skipped"
-        report.files.append(FileReport(str(path), "", "", "", "", status, reason))
 
 
 def _language_of(tasks: Sequence[Task]) -> str:
@@ -162,9 +126,19 @@ def _able(plans: Sequence[Plan], report: Report) -> list[Plan]:
 
 
 def _announce(plan: Plan, observer: Observer) -> SeriesPlan:
-    total = sum((task.report.estimate for task in plan.to_translate), LookAhead(plan).estimate())
+    learning = []
+    for language in sorted({task.report.language for task in plan.to_translate}):
+        if isinstance(course := course_due(plan, language), Course):
+            plan.courses.append(course)
+            learning.append(course.report)
+        elif course:
+            learning.append(LearningReport(plan.title, language, message=course))
+    estimates = [task.report.estimate for task in plan.to_translate] + [
+        a.estimate for a in learning
+    ]
+    total, episodes = sum(estimates, LookAhead(plan).estimate()), len(plan.to_translate)
     summary = SeriesPlan(
-        plan.title, plan.connection.model, plan.preset.name, len(plan.to_translate), total, plan.web
+        plan.title, plan.connection.model, plan.preset.name, episodes, total, plan.web, learning
     )
     observer.planned(summary)
     return summary

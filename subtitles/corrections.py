@@ -33,6 +33,10 @@ def words_of(cue: Cue) -> str:
     return " ".join(_EMBEDDING.sub("", cue.content.text).split())
 
 
+def shown_lines(cue: Cue) -> list[str]:
+    return _EMBEDDING.sub("", cue.content.text).strip().split("\n")
+
+
 def text_of(cue: Cue) -> str:
     """As a correction spells it."""
     return _EMBEDDING.sub("", to_tagged(only_emphasis(cue, "srt"))[0])

@@ -49,7 +49,7 @@ def _stands_alone(name: str, said: Sequence[Pair]) -> bool:
 
 def _companion(name: str, said: Sequence[Pair], pairs: Sequence[Pair], language: str) -> str | None:
     """The word that comes and goes with the name, in whichever of its forms."""
-    counts = Counter(word for _, text in said for word in _words(text, language))
+    counts = Counter(word for _, text in said for word in words_in(text, language))
     scores = {}
     for word, count in counts.most_common(_CANDIDATES):
         if count > 1 and word[0] == word[0].upper():
@@ -62,7 +62,10 @@ def _companion(name: str, said: Sequence[Pair], pairs: Sequence[Pair], language:
     if top < _LEAST_DICE:
         return None
     plain = Counter(
-        word for source, text in said if _is_plain(name, source) for word in _words(text, language)
+        word
+        for source, text in said
+        if _is_plain(name, source)
+        for word in words_in(text, language)
     )
     best = max(
         (word for word in scores if scores[word] == top), key=lambda word: (plain[word], len(word))
@@ -78,7 +81,7 @@ def _is_plain(name: str, source: str) -> bool:
     )
 
 
-def _words(text: str, language: str) -> list[str]:
+def words_in(text: str, language: str) -> list[str]:
     words: list[str] = _WORD.findall(text)
     if base_language(language) == "ko":  # A particle is written onto its word.
         words = [word[:end] for word in words for end in range(2, len(word) + 1)]

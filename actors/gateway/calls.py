@@ -32,7 +32,7 @@ class Prompt(Struct, frozen=True, omit_defaults=True):
     system: tuple[str, ...]  # The most widely shared block first, for the prompt cache.
     user: str
     schema_name: str
-    schema: dict[str, Any]
+    schema: dict[str, Any]  # Empty for a reply in prose.
     reply_tokens: int  # The most that the answer should take.
     thinking_tokens: int  # The room on top of that for a model that thinks first.
     effort: Literal["low", "medium"]

@@ -84,6 +84,12 @@ class Connection(msgspec.Struct, frozen=True):
     def name(self) -> str:
         return self.model.partition(":")[2]
 
+    @property
+    def notional_price(self) -> Price:
+        """For weighing one piece of work against another, which a free model's time needs too."""
+        is_free = not (self.price.input or self.price.output)
+        return listed_prices()[DEFAULT_CLAUDE] if is_free else self.price
+
     def key(self) -> str:
         variable = PROVIDERS[self.provider].key_variable
         key = os.environ.get(variable, "").strip()

@@ -6,7 +6,15 @@ from typing import Any, cast
 
 import msgspec
 
-from subtroupe.actors.gateway.calls import Backend, Request, ToolUse, Unanswered
+from subtroupe.actors.gateway.allowance import Allowance
+from subtroupe.actors.gateway.calls import (
+    Backend,
+    Exchange,
+    Request,
+    ToolUse,
+    Unanswered,
+    usage_bounds,
+)
 from subtroupe.actors.gateway.chat import engine as chat_engine
 from subtroupe.actors.gateway.connection import ANTHROPIC, OFFLINE, OLLAMA, Connection
 from subtroupe.actors.gateway.dispatcher import Dispatcher
@@ -37,6 +45,7 @@ class Gateway:
         self._ledger: Ledger | None = None
         self._dispatchers: dict[Connection, Dispatcher] = {}
         self._under_way: dict[tuple[str, str], asyncio.Task[Reply]] = {}
+        self._allowances: dict[str, Allowance] = {}
         self._spend = Spend()
 
     async def ask(self, question: Question[Answer]) -> Answered[Answer]:
@@ -102,7 +111,7 @@ class Gateway:
             reply = await self._tool_result(job, request, dispatcher.connection)
             called = ToolUsed(work, request_hash, reply, request.tool, request.arguments)
         else:
-            (sent, received, reply), seconds = await dispatcher.send(request)
+            (sent, received, reply), seconds = await self._send(job, request, dispatcher)
             usd = dispatcher.connection.price.of(reply.usage)
             called = ModelCalled(
                 work, request_hash, reply, job.model, sent, received, usd, round(seconds, 3)
@@ -112,6 +121,22 @@ class Gateway:
             # Another gateway got there first, and only the committed reply may be used.
             return await self._log.find_reply(job.series, call) or reply
         return reply
+
+    async def _send(
+        self, job: Job, request: Request, dispatcher: Dispatcher
+    ) -> tuple[Exchange, float]:
+        if job.allowance_usd is None:
+            return await dispatcher.send(request)
+        allowance = self._allowances.setdefault(job.take, Allowance(job.allowance_usd))
+        price = dispatcher.connection.notional_price
+        most_usd = spent_usd = price.of(usage_bounds(request)[1])
+        await allowance.hold(most_usd)
+        try:
+            exchange, seconds = await dispatcher.send(request)
+            spent_usd = price.of(exchange.reply.usage)
+            return exchange, seconds
+        finally:
+            allowance.settle(most_usd, spent_usd)
 
     async def _tool_result(self, job: Job, use: ToolUse, connection: Connection) -> Reply:
         if use.result:
@@ -136,12 +161,12 @@ class Gateway:
         if connection not in self._dispatchers:
             self._ledger = self._ledger or Ledger(self._limits)
             self._dispatchers[connection] = Dispatcher(
-                connection, _backend(connection), self._ledger
+                connection, backend_for(connection), self._ledger
             )
         return self._dispatchers[connection]
 
 
-def _backend(connection: Connection) -> Backend:
+def backend_for(connection: Connection) -> Backend:
     """Imported on demand, since each brings in a large library."""
     if connection.provider == OFFLINE:
         from subtroupe.actors.gateway.offline.backend import OfflineBackend

@@ -4,7 +4,7 @@ from subtroupe.actors.tools.kit import LOOK_UP_IDIOM, SEARCH_MEMORY
 from subtroupe.events.entries import Character, Entry, Fact, Memory, Term
 from subtroupe.events.log import Log
 from subtroupe.events.reading import read_events
-from subtroupe.events.stored import EpisodeStarted
+from subtroupe.events.stored import EpisodeStarted, LearningStarted
 from subtroupe.projections.accepted_lines import likeness, most_alike
 from subtroupe.projections.memory import as_of
 from subtroupe.projections.series import FOLDED_KINDS, Series
@@ -36,7 +36,13 @@ class SeriesSearch:
         return (idioms_for if tool == LOOK_UP_IDIOM else entries_on)(query, self._memory)
 
     def _turn_to(self, log: Log, take: str) -> None:
-        [(seq, _, _, started)] = read_events(log, EpisodeStarted, id=take)
+        [(seq, _, _, started)] = read_events(log, EpisodeStarted, LearningStarted, id=take)
+        if isinstance(started, LearningStarted):
+            # Series memory holds what was learned from held-out episodes.
+            self._series, self._folded = Series(), 0
+            self._take, self._memory = take, started.memory
+            return
+        assert isinstance(started, EpisodeStarted)
         if seq < self._folded:
             self._series, self._folded = Series(), 0
         for entry in read_events(log, *FOLDED_KINDS, between=(self._folded, seq)):

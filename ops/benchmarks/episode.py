@@ -12,13 +12,13 @@ from pathlib import Path
 
 import typer
 
+from ops.benchmarks.peer_command import PEER, peer_command
 from ops.simulator.server import Simulator
 from subtroupe.actors.gateway.connection import DEFAULT_CLAUDE, listed_prices
 from subtroupe.events.values import Usage
 from subtroupe.subtitles.file_names import read_name
 
 SUBTROUPE = [sys.executable, "-m", "subtroupe"]
-_WITH_PEER = [sys.executable, "-m", "uv", "run", "-q", "--no-project", "--with=pysubtrans==1.7.3"]
 
 
 def seconds_for(*command: str | Path) -> float:
@@ -56,10 +56,7 @@ def main(episode: Path, peer: bool = False, offline: bool = False) -> None:
         report("`why`", seconds_for(*SUBTROUPE, "why", output, "20"), simulator)
         report("`--help`", seconds_for(*SUBTROUPE, "--help"), simulator)
         if peer:
-            seconds_for(*_WITH_PEER, "python", "-c", "import PySubtrans")  # Installs it.
-            script = Path(__file__).with_name("peer.py")
-            seconds = seconds_for(*_WITH_PEER, "python", "-P", script, address, episode, output)
-            report("PySubtrans 1.7.3", seconds, simulator)
+            report(PEER, seconds_for(*peer_command(address, episode, output, "German")), simulator)
 
 
 if __name__ == "__main__":

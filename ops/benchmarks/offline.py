@@ -9,7 +9,6 @@ from pathlib import Path
 import typer
 
 import subtroupe
-from ops.benchmarks.chrf import windowed_chrf
 from subtroupe.subtitles.compliance import SPEED
 from subtroupe.subtitles.file_names import read_name
 
@@ -33,7 +32,8 @@ def main(references: list[Path]) -> None:
             )
             ours = Path(report.files[0].output)
             shares = f"{readable_share(ours):.0%} | {readable_share(reference):.0%}"
-            print(f"| {reference.name} | {windowed_chrf(ours, reference):.1f} | {shares} |")
+            [scored] = subtroupe.score(ours, reference=reference, settings=settings).systems
+            print(f"| {reference.name} | {scored.scores['chrF'].value:.1f} | {shares} |")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,17 @@
-"""Translates a file with PySubtrans. Runs in an environment of its own: SERVER SOURCE OUTPUT."""
+"""Translates a file with PySubtrans. Runs in its own environment: SERVER SOURCE OUTPUT LANGUAGE."""
 
 import sys
 from importlib import import_module
 
 if __name__ == "__main__":
-    server, source, output = sys.argv[1:]
+    server, source, output, language = sys.argv[1:]
     peer = import_module("PySubtrans")
     options = peer.init_options(
         provider="Custom Server",
         server_address=server,
         model="simulated",
-        prompt="Translate these subtitles into German",
-        target_language="German",
+        prompt=f"Translate these subtitles into {language}",
+        target_language=language,
         max_characters=1000,  # So that it translates nothing twice.
     )
     subtitles = peer.init_subtitles(source, options=options)

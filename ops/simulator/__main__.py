@@ -1,4 +1,4 @@
-"""python -m ops.simulator --port N [--instant] [--relay DIR]"""
+"""python -m ops.simulator --port N [--instant] [--flaw] [--relay DIR]"""
 
 import threading
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ops.simulator.flaw import with_flaw
 from ops.simulator.server import Simulator
 
 
@@ -14,6 +15,7 @@ def main(
     instant: Annotated[bool, typer.Option("--instant", help="Reply without delay.")] = False,
     thinking: Annotated[int, typer.Option(help="Thinking tokens in every reply.")] = 0,
     key: Annotated[str | None, typer.Option(help="Refuse every other key.")] = None,
+    flaw: Annotated[bool, typer.Option("--flaw", help="Plant a flaw for learning.")] = False,
     relay: Annotated[
         Path | None,
         typer.Option(
@@ -22,7 +24,10 @@ def main(
     ] = None,
 ) -> None:
     """Serves /v1/messages and /v1/chat/completions on loopback."""
-    with Simulator(instant, thinking, key, relay).serving(port) as address:
+    simulator = Simulator(instant, thinking, key, relay)
+    if flaw:
+        simulator.tamper = with_flaw
+    with simulator.serving(port) as address:
         print(address, flush=True)
         threading.Event().wait()
 

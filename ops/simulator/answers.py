@@ -10,6 +10,8 @@ from typing import Any
 
 from ops.simulator.pseudo import chance, filler, names_in, translate, word_lists
 from ops.simulator.request import Refused, Request
+from subtroupe.actors.assessing import MARKS
+from subtroupe.subtitles.scoring.submqm import JUDGED_TYPES
 
 RESCUE_SHARE = 0.15
 REFINE_SHARE = 0.35
@@ -47,6 +49,8 @@ def answer(request: Request) -> str:
         return _answer_peer(request)
     try:
         asked = json.loads(request.user)
+        if "standings" in asked:
+            return json.dumps(_propose(asked), ensure_ascii=False)
         lines = [line for line in asked["dialogue"] if "id" in line]
     except (ValueError, KeyError, TypeError):
         return (
@@ -82,6 +86,7 @@ def _answerer(request: Request, lines: list[Json]) -> Callable[[_Asked, list[Jso
     """Told by the reply's form, which a server without schemas reads from the prompt."""
     form = json.dumps(request.schema) if request.schema else request.system
     answerers = {
+        "severity": _assess,
         "pointers": _brief,
         "marks": _judge,
         "changes": _revise,
@@ -188,6 +193,36 @@ def _revise(asked: _Asked, lines: list[Json]) -> Json:
             for line in changed
         ]
     }
+
+
+def _assess(asked: _Asked, lines: list[Json]) -> Json:
+    errors = [
+        {
+            "id": line["id"],
+            "quote": line["text"][:20],
+            "note": filler(CRITIQUE_TOKENS, line["text"]),
+            "type": JUDGED_TYPES[int(chance(line["translation"], "type") * len(JUDGED_TYPES))],
+            "severity": "minor",
+        }
+        for line in lines
+        if chance(line["translation"], "error") < RESCUE_SHARE
+    ]
+    return {"errors": errors} | dict.fromkeys(MARKS, max(95 - 5 * len(errors), 0))
+
+
+def _propose(asked: Json) -> Json:
+    """A rule for the weak translators, made of the critique that their worst cases repeat most."""
+    critiques = Counter(
+        d.get("critique") for case in asked.get("cases", []) for d in case["drafts"]
+    )
+    rejected = " ".join(asked.get("rejected", []))
+    fresh = [text for text, _ in critiques.most_common() if text and text not in rejected]
+    weak = [each["name"] for each in asked["translators"] if each.get("weak")]
+    edits = [
+        {"reason": filler(_NOTE_TOKENS, rule), "translators": weak, "rule": rule, "replaces": ""}
+        for rule in fresh[:1]
+    ]
+    return {"rule_edits": edits, "route_edits": []}
 
 
 def _answer_peer(request: Request) -> str:

@@ -11,6 +11,7 @@ from subtroupe.events.entries import GLOSSARY, Evidence
 from subtroupe.events.values import Candidate, Link, ranges
 from subtroupe.projections.explanation import SentenceExplanation
 from subtroupe.runners.cli.memory_display import conflict_in_words
+from subtroupe.runners.cli.policy_display import origin_of
 from subtroupe.runners.cli.terminal import count, printable
 from subtroupe.runners.why import Explanation
 from subtroupe.subtitles.corrections import EDITED, KEPT, TYPED
@@ -94,6 +95,11 @@ def _sentence_rows(told: SentenceExplanation, episode: str) -> Iterator[Row]:
             "Route",
             _text(f"{route.kind}, because {route.reason} → {', '.join(route.translators)}"),
         )
+    learned = [_text(rule.text) + _text(f" ({origin_of(rule)})", "dim") for rule in told.rules]
+    if told.casting:
+        origin = origin_of(told.casting) or "from a policy file"
+        learned.append(_text("who drafts on this route") + _text(f" ({origin})", "dim"))
+    yield from _labelled("Learned", learned)
     uses = (
         _text(f"{use.work.role}: {use.tool} {use.arguments}")
         + _text(f" → {use.reply.text[:_MOST_RESULT_CHARS]}", "dim")

@@ -1,10 +1,12 @@
 """`subtroupe why` and `subtroupe replay`."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from subtroupe.errors import BadInput
 from subtroupe.runners.cli.terminal import (
     CUE_HELP,
     FileArgument,
@@ -15,6 +17,9 @@ from subtroupe.runners.cli.terminal import (
     print_json,
     printable,
 )
+
+if TYPE_CHECKING:
+    from subtroupe.runners.replay import ReplayReport
 
 
 def why(
@@ -37,7 +42,11 @@ def why(
 
 
 def replay(
-    file: FileArgument,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="A translated file.")] = None,
+    series: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="In place of a file: its learning and scoring."),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write. [default: FILE's place]")
     ] = None,
@@ -49,24 +58,32 @@ def replay(
     from subtroupe.runners import replay as workflow
     from subtroupe.runners.settings import load_settings
 
-    report = workflow.replay(file, out=out, force=force, settings=load_settings(store=store))
-    if as_json:
-        print_json(report)
-        raise typer.Exit(report.exit_code)
-    if report.difference:
-        print(printable(f"The first difference: {report.difference}"))
-        print(f"Recorded by subtroupe {report.recorded_code}; this is {report.current_code}.")
+    settings = load_settings(store=store)
+    if file and not series:
+        reports = [workflow.replay(file, out=out, force=force, settings=settings)]
+    elif series and not file:
+        reports = workflow.replay_series(series, settings=settings)
     else:
-        print(
-            f"All {count(report.decisions, 'decision')} came out the same, "
-            f"from {count(report.replies, 'recorded call')}."
-        )
-    outcome = "holds the recorded result" if not report.written else "now holds the recorded result"
-    print(
-        printable(
-            f"{report.output}: {report.message}"
-            if report.message
-            else f"{report.output} {outcome}."
-        )
-    )
-    raise typer.Exit(report.exit_code)
+        raise BadInput("name either a translated file or a --series")
+    if as_json:
+        print_json(reports[0] if file else reports)
+    else:
+        for line in [line for report in reports for line in _told(report, is_file=bool(file))] or [
+            f"{series} has neither learned nor been scored by a model."
+        ]:
+            print(printable(line))
+    raise typer.Exit(max((report.exit_code for report in reports), default=0))
+
+
+def _told(report: "ReplayReport", *, is_file: bool) -> Iterator[str]:
+    name = "" if is_file else f"{report.output}: "
+    if report.difference:
+        yield f"{name}The first difference: {report.difference}"
+        yield f"Recorded by subtroupe {report.recorded_code}; this is {report.current_code}."
+    else:
+        calls = count(report.replies, "recorded call")
+        yield f"{name}All {count(report.decisions, 'decision')} came out the same, from {calls}."
+    if report.message:
+        yield f"{report.output}: {report.message}"
+    elif is_file:
+        yield f"{report.output} {'now ' * report.written}holds the recorded result."

@@ -13,8 +13,10 @@ from subtroupe.runners.cli import (
     check_command,
     correct_commands,
     explain_commands,
+    learn_commands,
     log_commands,
     memory_commands,
+    score_command,
     translate_command,
 )
 from subtroupe.runners.cli.terminal import printable
@@ -29,12 +31,15 @@ app = typer.Typer(
 )
 app.command()(translate_command.translate)
 app.command()(check_command.check)
+app.command()(score_command.score)
 app.command()(explain_commands.why)
 app.command()(explain_commands.replay)
 # A subtitle often starts with a dash, which must not be taken for an option.
 app.command(context_settings={"ignore_unknown_options": True})(correct_commands.fix)
 app.command()(correct_commands.lock)
 app.add_typer(memory_commands.memory, name="memory")
+app.command()(learn_commands.learn)
+app.add_typer(learn_commands.policy, name="policy")
 app.add_typer(log_commands.log, name="log")
 app.command()(log_commands.forget)
 

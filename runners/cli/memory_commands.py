@@ -12,12 +12,12 @@ from subtroupe.runners.cli.terminal import (
     JsonOption,
     SeriesOption,
     StoreOption,
+    ToOption,
     count,
     print_json,
     printable,
 )
 
-ToOption = Annotated[str, Option(metavar="LANG", help="The target language.")]
 _FOLLOWS = "The next `translate` redoes the cues that this reaches; --dry-run lists them."
 
 memory = typer.Typer(help="Show, set, import or export a series' memory.", no_args_is_help=True)

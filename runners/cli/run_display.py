@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -14,9 +15,11 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn
 from subtroupe.actors.gateway.connection import OFFLINE
 from subtroupe.events.values import ranges
 from subtroupe.projections.spend import Spend
-from subtroupe.runners.cli.terminal import FINDINGS, count, printable
+from subtroupe.runners.cli.policy_display import epoch_lines
+from subtroupe.runners.cli.terminal import FINDINGS, count, printable, usage
 from subtroupe.runners.presets import PAPER_DEPARTURES
-from subtroupe.runners.report import FileReport, Observer, Report, SeriesPlan
+from subtroupe.runners.report import FileReport, LearningReport, Observer, Report, SeriesPlan
+from subtroupe.subtitles.languages import language_name
 
 _LITERAL = (
     "The offline model is literal: it misses idioms, jokes and tone. For subtitles fit to air, "
@@ -74,12 +77,15 @@ class RunDisplay(Observer):
         cost = (
             "no cost"
             if is_offline or not plan.estimate.calls
-            else f"about {_usage(plan.estimate)}; budget {self._budget_usd:g} USD"
+            else f"about {usage(plan.estimate)}; budget {self._budget_usd:g} USD"
         )
-        self._say(
-            f"{plan.series}: {count(plan.episodes, 'file')} "
-            f"with {plan.model}, {plan.preset}: {cost}"
-        )
+        if plan.episodes or plan.estimate.calls:
+            work = count(plan.episodes, "file") if plan.episodes else "learning"
+            self._say(f"{plan.series}: {work} with {plan.model}, {plan.preset}: {cost}")
+        for learning in plan.learning:
+            self._say(
+                _planned_learning(learning, is_automatic=plan.episodes > 0, is_free=is_offline)
+            )
         notes = [_LITERAL] * is_offline + [PAPER_DEPARTURES] * (plan.preset == "paper")
         for note in notes + [
             f"Phrases of the script may be sent to {plan.web}'s web search."
@@ -100,6 +106,19 @@ class RunDisplay(Observer):
             )
         else:
             self._log.info("reading ahead", episode=printable(file.episode))
+
+    def learning(self, learning: LearningReport, epochs_done: int) -> None:
+        series, epoch = (
+            printable(learning.series),
+            f"{epochs_done + 1} of {learning.planned_epochs}",
+        )
+        if self._row is not None:
+            total, stage = learning.planned_epochs, f"learning, epoch {epoch}"
+            self._bar.update(
+                self._row, description=series, total=total, completed=epochs_done, stage=stage
+            )
+        else:
+            self._log.info("learning", series=series, language=learning.language, epoch=epoch)
 
     def progressed(self, file: FileReport, share: float) -> None:
         name, step = printable(Path(file.output).name), int(share * _LOGGED_STEPS)
@@ -138,11 +157,14 @@ def print_summary(report: Report, *, dry_run: bool, problems_only: bool) -> None
     # A file is refused once, however many languages it was wanted in.
     for problem in dict.fromkeys(filter(None, map(_problem, report.files))):
         print(printable(f"subtroupe: {problem}"), file=sys.stderr)
+    for learning in (each for each in report.learning if each.is_done and not problems_only):
+        for line in _learned(learning):
+            print(printable(line))
     done = [file for file in report.files if file.status == "translated"]
     if not problems_only and dry_run and report.plans:
-        print(f"Estimate: {_usage(sum((plan.estimate for plan in report.plans), Spend()))}")
-    elif not problems_only and (done or report.spend.calls):
-        spend = _usage(report.spend) if report.spend.input_tokens else "no cost"
+        print(f"Estimate: {usage(sum((plan.estimate for plan in report.plans), Spend()))}")
+    elif not problems_only and report.files and (done or report.spend.calls):
+        spend = usage(report.spend) if report.spend.input_tokens else "no cost"
         print(f"Translated {count(len(done), 'file')} in {report.seconds:.0f} s: {spend}")
         if done:
             print(printable(f"Ask about any line: subtroupe why {shlex.quote(done[0].output)} 1"))
@@ -151,6 +173,30 @@ def print_summary(report: Report, *, dry_run: bool, problems_only: bool) -> None
             printable(f"subtroupe: stopped: {report.stopped}. The same command resumes."),
             file=sys.stderr,
         )
+
+
+def _planned_learning(learning: LearningReport, *, is_automatic: bool, is_free: bool) -> str:
+    name = f"{learning.series}, {language_name(learning.language)}"
+    if learning.message:
+        return f"{name}: nothing is learned now, as {learning.message}."
+    first, last = learning.training[0], learning.training[-1]
+    return (
+        f"{name}: learns its policy {'once ' * is_automatic}from {learning.sentences:,} sentences "
+        f"of {first}{f' to {last}' * (first != last)}, in {count(learning.planned_epochs, 'epoch')}"
+        + f", for about {learning.estimate.usd:.2f} USD" * (not is_free)
+        + "; --no-learn turns this off" * is_automatic
+        + "."
+    )
+
+
+def _learned(learning: LearningReport) -> Iterator[str]:
+    for epoch in learning.epochs:
+        yield from epoch_lines(epoch)
+    if len(learning.epochs) < learning.planned_epochs:
+        yield "Learning ended early, to keep within its share of the cost."
+    spend = usage(learning.spend) if learning.spend.input_tokens else "no cost"
+    policy = f"policy version {learning.version}" if learning.version else "the built-in policy"
+    yield f"{learning.series}, {language_name(learning.language)}: {policy} is frozen; {spend}"
 
 
 def _notes_on_cues(file: FileReport) -> list[str]:
@@ -187,8 +233,3 @@ def _details(file: FileReport) -> str:
     if file.untranslated:
         details.append(f"left untranslated: {ranges(file.untranslated)}")
     return f" ({', '.join(details)})"
-
-
-def _usage(spend: Spend) -> str:
-    tokens = f"{spend.input_tokens:,} tokens in, {spend.output_tokens:,} out"
-    return f"{spend.usd:.2f} USD ({count(spend.calls, 'call')}, {tokens})"

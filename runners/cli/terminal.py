@@ -3,15 +3,25 @@
 import re
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from subtroupe.projections.spend import Spend
 
 StoreOption = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Where the logs are kept. [default: your data folder]"),
 ]
 SeriesOption = Annotated[str, typer.Option(metavar="NAME", help="The series.")]
+ToOption = Annotated[str, typer.Option(metavar="LANG", help="The target language.")]
+TargetsOption = Annotated[
+    str, typer.Option(metavar="LANG[,LANG]", help="As in de, pt-BR or German.")
+]
+FromOption = Annotated[
+    str | None, typer.Option("--from", metavar="LANG", help="[default: from the name or the text]")
+]
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="A translated file.")]
 CUE_HELP = "A number, or a time such as 12:34."
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -46,3 +56,8 @@ def print_json(value: object) -> None:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def usage(spend: "Spend") -> str:
+    tokens = f"{spend.input_tokens:,} tokens in, {spend.output_tokens:,} out"
+    return f"{spend.usd:.2f} USD ({count(spend.calls, 'call')}, {tokens})"

@@ -8,11 +8,25 @@ import typer
 from typer import Option
 
 from subtroupe.errors import BadInput
+from subtroupe.runners.cli.model_options import (
+    BaseUrlOption,
+    BudgetOption,
+    DryRunOption,
+    ModelOption,
+    MonthlyCapOption,
+    PriceOption,
+    QualityOption,
+    RayOption,
+    TokenCapOption,
+    price_setting,
+)
 from subtroupe.runners.cli.terminal import (
     ChildrenOption,
     ForceOption,
+    FromOption,
     JsonOption,
     StoreOption,
+    TargetsOption,
     print_json,
 )
 
@@ -20,14 +34,12 @@ _SAMPLE_FOLDER = Path("subtroupe-sample")
 
 
 def translate(
-    to: Annotated[str, Option(metavar="LANG[,LANG]", help="As in de, pt-BR or German.")],
+    to: TargetsOption,
     paths: Annotated[
         list[Path] | None,
         typer.Argument(metavar="PATH...", help="Subtitle files, videos, or folders."),
     ] = None,
-    source_language: Annotated[
-        str | None, Option("--from", metavar="LANG", help="[default: from the name or the text]")
-    ] = None,
+    source_language: FromOption = None,
     series: Annotated[
         str | None, Option(metavar="NAME", help="Whose memory to use. [default: from the name]")
     ] = None,
@@ -58,39 +70,22 @@ def translate(
         bool, Option("--retime", help="Extend cues that are too fast into the gaps after them.")
     ] = False,
     children: ChildrenOption = False,
-    model: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="anthropic[:NAME], openai:NAME, ollama:NAME or offline[:NAME]. [default: the "
-            "series' own; for a new one, Claude if ANTHROPIC_API_KEY is set, else offline]",
-        ),
-    ] = None,
-    base_url: Annotated[str | None, Option(metavar="URL", help="The model's server.")] = None,
-    quality: Annotated[
-        str | None, Option(metavar="PRESET", help="draft, standard or paper. [default: standard]")
-    ] = None,
-    budget: Annotated[
-        float | None, Option(metavar="USD", help="The most that this run spends. [default: 25]")
-    ] = None,
-    monthly_cap: Annotated[
-        float | None,
-        Option(metavar="USD", help="The most that all runs spend a month. [default: 100]"),
-    ] = None,
-    price: Annotated[
-        str | None, Option(metavar="IN,OUT", help="The model's USD per million tokens.")
-    ] = None,
-    token_cap: Annotated[
-        int | None, Option(metavar="N", help="The most tokens that this run uses.")
-    ] = None,
-    ray: Annotated[
-        str | None, Option(metavar="local|none", help="Where the roles run. [default: local]")
-    ] = None,
+    model: ModelOption = None,
+    base_url: BaseUrlOption = None,
+    quality: QualityOption = None,
+    no_learn: Annotated[
+        bool, Option("--no-learn", help="Do not learn a policy when a series has four episodes.")
+    ] = False,
+    budget: BudgetOption = None,
+    monthly_cap: MonthlyCapOption = None,
+    price: PriceOption = None,
+    token_cap: TokenCapOption = None,
+    ray: RayOption = None,
     sample: Annotated[
         bool,
         Option("--sample", help=f"Copy the sample series to ./{_SAMPLE_FOLDER} and translate it."),
     ] = False,
-    dry_run: Annotated[bool, Option("--dry-run", help="Print the estimate and stop.")] = False,
+    dry_run: DryRunOption = False,
     redo: Annotated[bool, Option("--redo", help="Translate finished episodes anew.")] = False,
     force: ForceOption = False,
     store: StoreOption = None,
@@ -104,8 +99,6 @@ def translate(
 
     if not paths and not sample:
         raise BadInput("name the files or folders to translate, or try --sample")
-    if price is not None and price.count(",") != 1:
-        raise BadInput("--price takes two figures, as in --price 2,10")
     settings = load_settings(
         store=store,
         model=model,
@@ -113,7 +106,8 @@ def translate(
         quality=quality,
         budget=budget,
         monthly_cap=monthly_cap,
-        price=dict(zip(("input", "output"), price.split(","), strict=True)) if price else None,
+        price=price_setting(price),
+        learn=False if no_learn else None,
         token_cap=token_cap,
         ray=ray,
         searxng=searxng,

@@ -9,6 +9,14 @@ if TYPE_CHECKING:
     from subtroupe.runners.check import CheckReport, check
     from subtroupe.runners.fix import FixReport, fix
     from subtroupe.runners.glossaries.rows import Row
+    from subtroupe.runners.learning.learn import learn
+    from subtroupe.runners.learning.policies import (
+        PolicyView,
+        diff_policy,
+        export_policy,
+        show_policy,
+        use_policy,
+    )
     from subtroupe.runners.lock import lock
     from subtroupe.runners.logs import export_log, forget, import_log, query_log, verify_log
     from subtroupe.runners.memory import (
@@ -18,8 +26,10 @@ if TYPE_CHECKING:
         set_memory,
         show_memory,
     )
-    from subtroupe.runners.replay import ReplayReport, replay
-    from subtroupe.runners.report import FileReport, Observer, Report
+    from subtroupe.runners.replay import ReplayReport, replay, replay_series
+    from subtroupe.runners.report import FileReport, LearningReport, Observer, Report
+    from subtroupe.runners.scoring.report import ScoreReport
+    from subtroupe.runners.scoring.score import score
     from subtroupe.runners.settings import Settings, load_settings
     from subtroupe.runners.translate import translate
     from subtroupe.runners.why import Explanation, why
@@ -30,34 +40,47 @@ __all__ = [
     "Explanation",
     "FileReport",
     "FixReport",
+    "LearningReport",
     "MemoryView",
     "Observer",
+    "PolicyView",
     "ReplayReport",
     "Report",
     "Row",
+    "ScoreReport",
     "Settings",
     "Stopped",
     "SubtroupeError",
     "check",
+    "diff_policy",
     "export_log",
     "export_memory",
+    "export_policy",
     "fix",
     "forget",
     "import_log",
     "import_memory",
+    "learn",
     "load_settings",
     "lock",
     "query_log",
     "replay",
+    "replay_series",
+    "score",
     "set_memory",
     "show_memory",
+    "show_policy",
     "translate",
+    "use_policy",
     "verify_log",
     "why",
 ]
 
 # The lightest first.
-_MODULES = "settings report check why logs lock memory replay fix translate"
+_MODULES = (
+    "settings report check why logs lock memory learning.policies replay fix translate "
+    "learning.learn scoring.report scoring.score"
+)
 
 if not TYPE_CHECKING:
 

@@ -9,9 +9,8 @@ import sentencepiece
 from ctranslate2.specs import TransformerSpec, common_spec
 from ctranslate2.specs.model_spec import visit_spec
 
-from ops.benchmarks.chrf import windowed_chrf
 from ops.benchmarks.offline import readable_share
-from subtroupe import BadInput, load_settings, replay, translate
+from subtroupe import BadInput, load_settings, replay, score, translate
 from subtroupe.actors.gateway.offline.condensing import condensed
 from subtroupe.actors.gateway.offline.families import Direction, Family
 from subtroupe.actors.gateway.offline.segments import joined, segments_of
@@ -75,7 +74,8 @@ def test_tears_of_steel_keeps_its_timings_and_its_score(studio, shared_data):
     output = studio.folder / "TearsOfSteel.de.srt"
     assert report.exit_code == 0
     assert timings_of(output) == timings_of(film / "TearsOfSteel.en.srt")
-    assert windowed_chrf(output, film / "TearsOfSteel.de.srt") >= 47.1
+    [scored] = score(output, reference=film / "TearsOfSteel.de.srt").systems
+    assert scored.scores["chrF"].value >= 47.1
     assert readable_share(output) >= 0.7
 
 

@@ -70,7 +70,9 @@ def test_ray_agrees_with_one_process_stays_on_loopback_and_leaves_nothing(studio
     studio.store.forget(SERIES)
 
     with held_at(studio, "reviser", source) as (run, processes, release):
-        assert len(titled(processes, "ray::RoleActor")) == len(ROLES) == 10
+        assert (
+            len(titled(processes, "ray::RoleActor")) == len(ROLES) - 1 == 10
+        )  # Less the optimizer.
         assert len(titled(processes, "ray::Gateway") + titled(processes, "ray::LogWriter")) == 2
         commands = [" ".join(process.cmdline()) for process in alive(processes)]
         assert not [c for c in commands if "dashboard.py" in c], "it asks the metadata addresses"

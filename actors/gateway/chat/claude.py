@@ -101,7 +101,7 @@ def _body(prompt: Prompt, model: str) -> dict[str, Any]:
     }
     if prompt.web_searches:
         body["tools"] = [_WEB_SEARCH | {"max_uses": prompt.web_searches}]
-    else:
+    elif prompt.schema:
         body["output_config"]["format"] = {"type": "json_schema", "schema": prompt.schema}
     if prompt.tools:
         body["tools"] = [

@@ -1,63 +1,90 @@
 """Answers a question with a chat model."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from msgspec import json
 
 from subtroupe.actors import questions as q
 from subtroupe.actors.gateway.calls import Call, Prompt
+from subtroupe.actors.gateway.chat.dialogue_text import (
+    assessment_fields,
+    dialogue_fields,
+    survey_fields,
+)
+from subtroupe.actors.gateway.chat.fields import Entry, as_text
+from subtroupe.actors.gateway.chat.proposal_text import proposal_fields
 from subtroupe.actors.gateway.chat.replies import THINKING_TOKENS, answer_in
-from subtroupe.actors.gateway.chat.request_text import request_text
 from subtroupe.actors.gateway.chat.schema import schema_of
 from subtroupe.actors.gateway.chat.tool_rounds import draft_with_tools
+from subtroupe.actors.translator import TRANSLATORS
+from subtroupe.subtitles.languages import language_name
 
-_ANSWERS: dict[type, tuple[str, type]] = {
-    q.ReadQuestion: ("beats", q.ReadAnswer),
-    q.LinkQuestion: ("links", q.LinkAnswer),
-    q.BriefQuestion: ("brief", q.BriefAnswer),
-    q.DraftQuestion: ("draft", q.DraftAnswer),
-    q.JudgeQuestion: ("verdicts", q.JudgeAnswer),
-    q.RefineQuestion: ("refinement", q.RefineAnswer),
-    q.ReviseQuestion: ("revision", q.ReviseAnswer),
+
+class _Form(NamedTuple):
+    name: str
+    answer: type
+    fields: Callable[[Any], Entry] = dialogue_fields
+    prompts: tuple[str, ...] = ()  # With none, it has the house style and its role's prompt.
+    is_study: bool = False
+
+
+_FORMS: dict[type, _Form] = {
+    q.ReadQuestion: _Form("beats", q.ReadAnswer, survey_fields, ("story", "story-reader")),
+    q.LinkQuestion: _Form("links", q.LinkAnswer, survey_fields, ("story", "story-linker"), True),
+    q.BriefQuestion: _Form("brief", q.BriefAnswer, is_study=True),
+    q.DraftQuestion: _Form("draft", q.DraftAnswer),
+    q.JudgeQuestion: _Form("verdicts", q.JudgeAnswer),
+    q.RefineQuestion: _Form("refinement", q.RefineAnswer),
+    q.ReviseQuestion: _Form("revision", q.ReviseAnswer),
+    q.AssessmentQuestion: _Form("assessment", q.AssessmentAnswer, assessment_fields, ("assessor",)),
+    q.ProposalQuestion: _Form("proposal", q.ProposalAnswer, proposal_fields, ("optimizer",), True),
 }
 
 
 async def answer(question: q.Question[Any], call: Call) -> object:
-    name, answer_type = _ANSWERS[type(question)]
-    work = question.work
-    is_study = isinstance(question, q.BriefQuestion | q.LinkQuestion)
+    form, work = _FORMS[type(question)], question.work
     prompt = Prompt(
-        system=_system(question),
-        user=request_text(question),
-        schema_name=name,
-        schema=schema_of(answer_type),
-        reply_tokens=_reply_tokens(question),
+        system=_system(question, form),
+        user=as_text(_heading(question) | form.fields(question)),
+        schema_name=form.name,
+        schema=schema_of(form.answer),
+        reply_tokens=_reply_tokens(question, form),
         # The last try may have failed for want of room to think.
-        thinking_tokens=THINKING_TOKENS * (1 + is_study) * (1 + work.retry),
-        effort="medium" if is_study else "low",
+        thinking_tokens=THINKING_TOKENS * (1 + form.is_study) * (1 + work.retry),
+        effort="medium" if form.is_study else "low",
     )
     # A model that has failed once is given the simplest request that there is.
     if isinstance(question, q.DraftQuestion) and question.tools and not work.retry:
         return await draft_with_tools(question, prompt, call)
-    return answer_in(await call(work, prompt), answer_type)
+    return answer_in(await call(work, prompt), form.answer)
 
 
-def _system(question: q.Question[Any]) -> tuple[str, ...]:
+def _heading(question: q.Question[Any]) -> Entry:
+    job, language = question.job, question.work.language
+    heading = {"title": job.title, "from": language_name(job.source_language)}
+    return heading | ({"into": f"{language_name(language)} [{language}]"} if language else {})
+
+
+def _system(question: q.Question[Any], form: _Form) -> tuple[str, ...]:
     prompts = question.job.policy.prompts
-    if isinstance(question, q.ReadQuestion | q.LinkQuestion):
-        task = "story-reader" if isinstance(question, q.ReadQuestion) else "story-linker"
-        return (f"{prompts['story']}\n\n{prompts[task]}",)
-    shared = ["house", "translator"] if isinstance(question, q.DraftQuestion) else ["house"]
-    system = ["\n\n".join(prompts[part] for part in shared), prompts[question.work.role]]
+    if form.prompts:
+        return ("\n\n".join(prompts[part] for part in form.prompts),)
+    is_draft = isinstance(question, q.DraftQuestion)
+    shared = ["house", "translator"] if is_draft else ["house"]
+    own = TRANSLATORS if is_draft and question.job.preset.merged_prompt else [question.work.role]
+    system = ["\n\n".join(prompts[part] for part in parts) for parts in (shared, own)]
     if instructions := question.passage.memory.instructions:
         system[-1] += f"\n\n{prompts['client']}\n\n{json.encode(instructions).decode()}"
     return tuple(system)
 
 
-def _reply_tokens(question: q.Question[Any]) -> int:
+def _reply_tokens(question: q.Question[Any], form: _Form) -> int:
     """Generous, since some languages take a token for every letter or two."""
     wanted = question.work.sentences
-    if isinstance(question, q.ReadQuestion | q.LinkQuestion):
+    if isinstance(question, q.AssessmentQuestion):
+        return 500 + 150 * len(wanted)
+    if form.prompts:
         return 1500
     if isinstance(question, q.BriefQuestion):
         return 800 + 45 * len(wanted)

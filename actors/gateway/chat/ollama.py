@@ -38,7 +38,7 @@ class OllamaBackend(ServerBackend):
             "model": self._connection.name,
             **conversation,
             # Held to a format, a model cannot call a tool.
-            **({} if "tools" in conversation else {"format": prompt.schema}),
+            **({} if "tools" in conversation or not prompt.schema else {"format": prompt.schema}),
             "stream": True,
             "think": False,
             # By default Ollama drops the start of a prompt that outgrows the context.

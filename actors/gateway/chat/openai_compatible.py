@@ -70,10 +70,10 @@ class OpenAIBackend(ServerBackend):
             "model": self._connection.name,
             **self._conversation(prompt),
             self._limit_field: prompt.max_tokens,
-            "response_format": {"type": "json_schema", "json_schema": schema}
-            if self._takes_schema
-            else {"type": "json_object"},
         }
+        if prompt.schema:
+            strict = {"type": "json_schema", "json_schema": schema}
+            body["response_format"] = strict if self._takes_schema else {"type": "json_object"}
         if self._streams:
             body |= {"stream": True, "stream_options": {"include_usage": True}}
         if urlsplit(self._connection.base_url).hostname == "openrouter.ai":

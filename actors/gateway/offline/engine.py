@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from subtroupe.actors import questions as q
 from subtroupe.actors.checks import LENGTH, TERM, check
 from subtroupe.actors.gateway.calls import Call, Scoring
+from subtroupe.actors.gateway.offline.casting import propose_routes
 from subtroupe.actors.gateway.offline.condensing import condensed
 from subtroupe.actors.gateway.offline.names import is_name
 from subtroupe.actors.gateway.offline.repair import with_terms_kept
@@ -52,6 +53,7 @@ async def answer(question: q.Question[Any], call: Call) -> object:
         q.JudgeQuestion: _judge,
         q.RefineQuestion: _refine,
         q.ReviseQuestion: _revise,
+        q.ProposalQuestion: propose_routes,
     }
     return await answerers[type(question)](question, call)
 
@@ -92,12 +94,16 @@ async def _draft(question: q.DraftQuestion, call: Call) -> q.DraftAnswer:
         beams=BEAMS * (1 + work.retry),
         grain=SENTENCES if is_first else PHRASES if work.retry > 1 else CLAUSES,
     )
-    dislike = _DISLIKES[work.role]
+    tastes = (
+        list(_DISLIKES.values()) if question.job.preset.merged_prompt else [_DISLIKES[work.role]]
+    )
     lines = []
     for sentence in map(passage.sentence, work.sentences):
         best = max(
             _usable(question, sentence, beams[sentence.id]) or beams[sentence.id],
-            key=lambda h: h.log_probability - dislike(sentence, untagged(h.text)),
+            key=lambda h: (
+                h.log_probability - sum(dislike(sentence, untagged(h.text)) for dislike in tastes)
+            ),
         )
         lines.append(q.Line(sentence.id, best.text))
     return q.DraftAnswer(tuple(lines))

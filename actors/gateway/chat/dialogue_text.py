@@ -1,77 +1,74 @@
-"""A question as the JSON object that prompts/house.md describes.
-
-All text from a file or a model goes in as a JSON string, so none of it can pass for structure.
-"""
+"""A question about dialogue as the JSON object that its prompt describes."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import msgspec
-
+from subtroupe.actors.gateway.chat.fields import Entry, present
 from subtroupe.actors.questions import (
     BriefQuestion,
     DraftQuestion,
     JudgeQuestion,
     LinkQuestion,
     Question,
-    ReadQuestion,
     RefineQuestion,
     ReviseQuestion,
 )
 from subtroupe.events.entries import TROUPE, Evidence
 from subtroupe.events.values import Candidate, Finding
-from subtroupe.subtitles.languages import language_name
 from subtroupe.subtitles.scenes import starts_scene
 from subtroupe.subtitles.script import Sentence
 
-Entry = dict[str, Any]
 _MOST_LINKS = 3  # On one line, each way: a catchphrase may return in every episode.
 
 
-def request_text(question: Question[Any]) -> str:
-    job = question.job
-    fields = {"title": job.title, "from": language_name(job.source_language)}
-    is_survey = isinstance(question, ReadQuestion | LinkQuestion)
-    details = _survey(question) if is_survey else _translation(question)
-    parts = (f'"{name}":{_json(value)}' for name, value in (fields | details).items())
-    return "{" + ",\n".join(parts) + "}"
-
-
-def _survey(question: Question[Any]) -> Entry:
+def survey_fields(question: Question[Any]) -> Entry:
     beats = question.beats if isinstance(question, LinkQuestion) else {}
-    return _present(
+    return present(
         episode=question.work.episode,
         beats=[
-            _present(beat=label, episode=beat.episode, text=beat.source, summary=beat.summary)
+            present(beat=label, episode=beat.episode, text=beat.source, summary=beat.summary)
             for label, beat in beats.items()
         ],
         dialogue=[
-            _present(id=s.id, speaker=s.speaker, text=s.text) for s in question.passage.sentences
+            present(id=s.id, speaker=s.speaker, text=s.text) for s in question.passage.sentences
         ],
     )
 
 
-def _translation(question: Question[Any]) -> Entry:
-    language, memory = question.work.language, question.passage.memory
-    return _present(
-        into=f"{language_name(language)} [{language}]",
+def assessment_fields(question: Question[Any]) -> Entry:
+    passage, reach = question.passage, question.job.preset.context_sentences
+
+    def pair(sentence: Sentence) -> Entry:
+        said = present(speaker=sentence.speaker, text=sentence.text)
+        return said | {"translation": passage.translations.get(sentence.id, "")}
+
+    return present(
+        terms=[{"source": term.source, "target": term.target} for term in passage.memory.terms],
+        before=list(map(pair, passage.before[-reach:])),
+        dialogue=[{"id": sentence.id} | pair(sentence) for sentence in passage.sentences],
+    )
+
+
+def dialogue_fields(question: Question[Any]) -> Entry:
+    memory = question.passage.memory
+    return present(
         profile=memory.profile,
         previously=memory.story,
         characters=list(_characters(question)),
-        terms=[_present(source=t.source, target=t.target, note=t.note) for t in memory.terms],
-        forbidden=[_present(source=b.source, target=b.target, note=b.note) for b in memory.bans],
+        terms=[present(source=t.source, target=t.target, note=t.note) for t in memory.terms],
+        forbidden=[present(source=b.source, target=b.target, note=b.note) for b in memory.bans],
         address=[
-            _present(speaker=a.speaker, listener=a.listener, form=a.form)
+            present(speaker=a.speaker, listener=a.listener, form=a.form)
             | _from_line(a.evidence, question)
             for a in memory.addresses
         ],
         facts=[
-            _present(subject=fact.subject, text=fact.text) | _from_line(fact.evidence, question)
+            present(subject=fact.subject, text=fact.text) | _from_line(fact.evidence, question)
             for fact in memory.facts
         ],
-        idioms=[_present(source=i.source, target=i.target, note=i.note) for i in memory.idioms],
+        idioms=[present(source=i.source, target=i.target, note=i.note) for i in memory.idioms],
         earlier_lines=[
-            _present(text=e.source, translation=e.text, approved=e.evidence.origin != TROUPE)
+            present(text=e.source, translation=e.text, approved=e.evidence.origin != TROUPE)
             for e in memory.examples
         ],
         recurring=tuple(memory.recurring),
@@ -82,7 +79,7 @@ def _translation(question: Question[Any]) -> Entry:
 def _characters(question: Question[Any]) -> Iterator[Entry]:
     seen = set()
     for c in question.passage.memory.characters:
-        entry = _present(name=c.name, aliases=c.aliases, gender=c.gender, voice=c.voice)
+        entry = present(name=c.name, aliases=c.aliases, gender=c.gender, voice=c.voice)
         yield entry | (_from_line(c.evidence, question) if c.name in seen else {})
         seen.add(c.name)
 
@@ -107,7 +104,7 @@ def _dialogue(question: Question[Any]) -> Iterator[Entry]:
         if sentence.id in wanted:
             yield _line(sentence, question)
         else:
-            yield _present(
+            yield present(
                 speaker=passage.speakers.get(sentence.id),
                 context=sentence.text,
                 translation=passage.translations.get(sentence.id),
@@ -116,7 +113,7 @@ def _dialogue(question: Question[Any]) -> Iterator[Entry]:
 
 def _line(sentence: Sentence, question: Question[Any]) -> Entry:
     number, passage = sentence.id, question.passage
-    line = _present(
+    line = present(
         id=number,
         speaker=passage.speakers.get(number),
         text=sentence.text,
@@ -127,7 +124,7 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
     if isinstance(question, BriefQuestion):
         return line
     line |= {"seconds": sentence.seconds, "max_chars": sentence.max_chars}
-    line |= _present(
+    line |= present(
         cues=len(sentence.cues) > 1 and len(sentence.cues),
         note=" ".join(f"{p.kind}: {p.note}" for p in passage.pointers if p.id == number),
         turned_down=question.turned_down.get(number),
@@ -136,19 +133,19 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
         line |= _best_so_far(question.to_beat[number])
     elif isinstance(question, JudgeQuestion):
         line["options"] = [
-            _present(option=option.label, text=option.text, checks=_checks(option.findings))
+            present(option=option.label, text=option.text, checks=_checks(option.findings))
             for option in question.options[number]
         ]
     elif isinstance(question, RefineQuestion):
         line |= _best_so_far(question.best[number])
     elif isinstance(question, ReviseQuestion):
         checks = _checks(question.findings[number])
-        line |= _present(translation=passage.translations[number], checks=checks)
+        line |= present(translation=passage.translations[number], checks=checks)
     return line
 
 
 def _best_so_far(best: Candidate) -> Entry:
-    return _present(best_so_far=best.text, critique=best.critique, checks=_checks(best.findings))
+    return present(best_so_far=best.text, critique=best.critique, checks=_checks(best.findings))
 
 
 def _checks(findings: Sequence[Finding]) -> list[str]:
@@ -157,14 +154,14 @@ def _checks(findings: Sequence[Finding]) -> list[str]:
 
 def _links(number: int, question: Question[Any]) -> Entry:
     links, episode = question.passage.links, question.work.episode
-    return _present(
+    return present(
         sets_up=[
-            _present(kind=link.kind, keep=link.keep, later=link.pay_off.source)
+            present(kind=link.kind, keep=link.keep, later=link.pay_off.source)
             for link in links
             if link.set_up.is_at(episode, number)
         ][:_MOST_LINKS],
         pays_off=[
-            _present(kind=link.kind, earlier=link.set_up.source, translation=link.set_up.wording)
+            present(kind=link.kind, earlier=link.set_up.source, translation=link.set_up.wording)
             for link in links
             if link.pay_off.is_at(episode, number)
         ][:_MOST_LINKS],
@@ -176,14 +173,4 @@ def _from_line(evidence: Evidence, question: Question[Any]) -> Entry:
     sentences = question.passage.sentences
     if evidence.episode != question.work.episode or evidence.cue <= sentences[0].cues[0]:
         return {}
-    return _present(first=next((s.id for s in sentences if s.cues[-1] >= evidence.cue), None))
-
-
-def _present(**fields: object) -> Entry:
-    return {name: value for name, value in fields.items() if value}
-
-
-def _json(value: object) -> str:
-    if isinstance(value, list):
-        return "[\n" + ",\n".join(msgspec.json.encode(item).decode() for item in value) + "]"
-    return msgspec.json.encode(value).decode()
+    return present(first=next((s.id for s in sentences if s.cues[-1] >= evidence.cue), None))

@@ -1,0 +1,95 @@
+"""`subtroupe score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from subtroupe.errors import Stopped
+from subtroupe.runners.cli.model_options import (
+    BaseUrlOption,
+    BudgetOption,
+    DryRunOption,
+    MonthlyCapOption,
+    PriceOption,
+    RayOption,
+    TokenCapOption,
+    price_setting,
+)
+from subtroupe.runners.cli.terminal import FromOption, JsonOption, StoreOption, print_json
+
+
+def score(
+    file: Annotated[Path, Argument(metavar="FILE", help="A translation, or a folder of them.")],
+    source: Annotated[
+        Path | None, Option(metavar="FILE", help="Its source. [default: the one in the log]")
+    ] = None,
+    reference: Annotated[
+        Path | None, Option(metavar="FILE", help="A person's translation, for chrF and SubER.")
+    ] = None,
+    against: Annotated[
+        Path | None, Option(metavar="FILE", help="Another system's translation, to compare with.")
+    ] = None,
+    to: Annotated[
+        str | None, Option(metavar="LANG", help="Its language. [default: from the name or text]")
+    ] = None,
+    source_language: FromOption = None,
+    series: Annotated[
+        str | None, Option(metavar="NAME", help="Whose log keeps the judge's calls.")
+    ] = None,
+    errors: Annotated[
+        bool, Option("--errors", help="List every error, not the first few.")
+    ] = False,
+    model: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="The judge; with offline, code alone scores. [default: the series' chat model, "
+            "or Claude if ANTHROPIC_API_KEY is set]",
+        ),
+    ] = None,
+    base_url: BaseUrlOption = None,
+    budget: BudgetOption = None,
+    monthly_cap: MonthlyCapOption = None,
+    price: PriceOption = None,
+    token_cap: TokenCapOption = None,
+    ray: RayOption = None,
+    dry_run: DryRunOption = False,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure a translation: SubMQM, MuSC, terms, norms, chrF and SubER."""
+    from subtroupe.runners.cli.score_display import print_plan, print_scores
+    from subtroupe.runners.scoring import score as workflow
+    from subtroupe.runners.settings import load_settings
+
+    settings = load_settings(
+        store=store,
+        model=model,
+        base_url=base_url,
+        budget=budget,
+        monthly_cap=monthly_cap,
+        price=price_setting(price),
+        token_cap=token_cap,
+        ray=ray,
+    )
+    report = workflow.score(
+        file,
+        source,
+        reference=reference,
+        against=against,
+        to=to,
+        source_language=source_language,
+        series=series,
+        dry_run=dry_run,
+        settings=settings,
+        on_plan=print_plan,
+    )
+    if as_json:
+        print_json(report)
+    else:
+        print_scores(report, every_error=errors)
+    if report.stopped:
+        raise Stopped(f"stopped: {report.stopped}. The same command resumes.")
+    raise typer.Exit(report.exit_code)

@@ -1,0 +1,43 @@
+"""A take of a whole episode, which starts from its source and what can be reused."""
+
+from collections.abc import Callable
+
+from subtroupe.events.assignments import Job
+from subtroupe.events.stored import EpisodeStarted, Segmented
+from subtroupe.events.values import Work
+from subtroupe.projections.reuse import reuse_in
+from subtroupe.projections.transcript import Transcript
+from subtroupe.runners.hosts.troupe import Troupe
+from subtroupe.runners.take import WORKFLOW, Take
+from subtroupe.subtitles.reading import parse
+from subtroupe.subtitles.script import Script
+
+
+def script_of(started: EpisodeStarted) -> Script:
+    document, retime = parse(started.source), started.delivery.retime
+    return Script(document, started.source_language, started.norms, retime=retime)
+
+
+class EpisodeTake(Take):
+    def __init__(
+        self,
+        series: str,
+        started: EpisodeStarted,
+        troupe: Troupe,
+        on_progress: Callable[[float], None] = lambda share: None,
+        take_id: str | None = None,
+    ) -> None:
+        """`take_id` is for replay, where an upgrade on read may have changed the event's hash."""
+        job = Job.of(series, take_id or started.id, started)
+        self.started = started
+        self.script = script_of(started)
+        reused, self.outdated = reuse_in(
+            self.script, started.earlier_lines, started.outdated, started.corrections
+        )
+        redone = {number: line.redone for number, line in self.outdated.items()}
+        place = Work(started.episode, started.language, started.edition, WORKFLOW, ())
+        segmented = Segmented(place, self.script.sentences, reused, redone, causes=(job.take,))
+        transcript = Transcript(segmented, started.memory, started.notes, started.links)
+        super().__init__(job, place, transcript, troupe, on_progress)
+        self.begin(started)
+        self.record(segmented)

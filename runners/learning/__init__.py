@@ -1,0 +1,1 @@
+"""Learning a policy: what to learn from, the trials, and the commands."""

@@ -1,0 +1,1 @@
+"""`score`: measures translated files, by code and by a judge, and compares two systems."""

@@ -1,0 +1,1 @@
+"""Measures of a translated file, and the statistics that compare two."""

@@ -1,0 +1,87 @@
+"""The grid on which files are scored: the source's sentences, in windows of about twenty cues."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from subtroupe.errors import BadInput
+from subtroupe.subtitles.compliance import is_dialogue
+from subtroupe.subtitles.corrections import words_of
+from subtroupe.subtitles.document import Cue
+from subtroupe.subtitles.repeats import find_repeats
+from subtroupe.subtitles.script import Script, Sentence
+
+WINDOW_CUES = 20
+_LEAST_SHARE_IN_STEP = 0.5
+
+Placed = dict[int, list[Cue]]  # Another file's cues, by row.
+
+
+def rows_of(script: Script) -> tuple[Sentence, ...]:
+    """Sentences that share a cue are one row, since a translation may divide it otherwise."""
+    groups: list[list[Sentence]] = []
+    for sentence in (s for s in script.sentences if not s.sign):
+        if groups and sentence.cues[0] in groups[-1][-1].cues:
+            groups[-1].append(sentence)
+        else:
+            groups.append([sentence])
+    rows = []
+    for number, (first, *rest) in enumerate(groups, 1):
+        cues = tuple(dict.fromkeys(cue for s in (first, *rest) for cue in s.cues))
+        text = " ".join(words_of(script.document.cues[cue - 1]) for cue in cues)
+        end_ms = max(s.end_ms for s in (first, *rest))
+        rows.append(replace(first, id=number, text=text, cues=cues, end_ms=end_ms, repeats=()))
+    return tuple(rows)
+
+
+def windows_of(rows: Sequence[Sentence]) -> list[list[Sentence]]:
+    """A short last window joins the one before, or its errors would weigh too little."""
+    windows: list[list[Sentence]] = [[]]
+    for row in rows:
+        if _cues_in(windows[-1]) >= WINDOW_CUES:
+            windows.append([])
+        windows[-1].append(row)
+    if len(windows) > 1 and _cues_in(windows[-1]) < WINDOW_CUES / 2:
+        windows[-2:] = [windows[-2] + windows[-1]]
+    return windows
+
+
+def spoken(cues: Sequence[Cue]) -> list[Cue]:
+    """In order of time, less signs, cues without words, and layers that repeat a cue."""
+    said = (cue for cue in cues if is_dialogue(cue) and any(map(str.isalnum, cue.content.text)))
+    by_time = sorted(said, key=lambda cue: cue.start_ms)
+    repeated = {c.number for later in find_repeats(by_time, words_of).values() for c in later}
+    return [cue for cue in by_time if cue.number not in repeated]
+
+
+def place(cues: Sequence[Cue], rows: Sequence[Sentence], source: Sequence[Cue]) -> Placed:
+    """Each goes to the row that it overlaps most, or is nearest to. None is left out."""
+    placed: Placed = defaultdict(list)
+    if [cue.start_ms for cue in cues] == [cue.start_ms for cue in source]:
+        dialogue = {cue.number: cue for cue in cues if is_dialogue(cue)}
+        return {row.id: [dialogue[n] for n in row.cues if n in dialogue] for row in rows}
+    starts, said, in_step = [row.start_ms for row in rows], spoken(cues), 0
+    for cue in said:
+        after = bisect_right(starts, cue.end_ms)
+        near = rows[max(bisect_right(starts, cue.start_ms) - 3, 0) : after + 1]
+        row = max(near, key=lambda row: _shared_ms(cue, row))
+        placed[row.id].append(cue)
+        in_step += _shared_ms(cue, row) >= 0.7 * (cue.end_ms - cue.start_ms)
+    if in_step < _LEAST_SHARE_IN_STEP * len(said):
+        raise BadInput("its timings do not follow the source's; sync the two first")
+    return {row.id: placed[row.id] for row in rows}
+
+
+def text_in(cues: Sequence[Cue]) -> str:
+    return " ".join(map(words_of, cues))
+
+
+def _shared_ms(cue: Cue, row: Sentence) -> int:
+    """Less than nothing if there is a gap between them."""
+    return min(cue.end_ms, row.end_ms) - max(cue.start_ms, row.start_ms)
+
+
+def _cues_in(window: Sequence[Sentence]) -> int:
+    return sum(len(row.cues) for row in window)
