@@ -26,8 +26,8 @@ _RATES = {
     "draft": _Rates(2, 0.12, 40, 6.3, 12, 2.3),
     "standard": _Rates(5, 0.77, 250, 26, 83, 6.4),
     "paper": _Rates(5, 5.1, 950, 165, 117, 5.4),
-    "study": _Rates(3, 0.4, 130, 13, 55, 3.6),
-    "gate": _Rates(2, 0.7, 300, 30, 150, 7),
+    "study": _Rates(3, 0.5, 220, 11, 70, 4.6),
+    "gate": _Rates(1, 0.9, 330, 35, 155, 10.7),
 }
 _PROMPT_TOKENS = 2000
 _PROPOSAL = Usage(4000, 300, cache_write_tokens=900)
