@@ -1,11 +1,13 @@
 """Asking again: in smaller groups about the sentences with no usable answer, or as a whole."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
+from subtroupe.actors.gateway.calls import CUT_OFF, TOO_LONG
 from subtroupe.actors.questions import Answer, Answered, Model, Question
 from subtroupe.actors.together import together
 from subtroupe.events.values import Rejection
@@ -15,6 +17,7 @@ RETRY_GROUP_SIZES = (4, 1)
 SHIFTED = "it translates a neighbouring line"
 _TRIAL_SENTENCES = 3
 _WHOLE_TRIES = 2
+_LEAST_HALF = 3
 
 
 class HasId(Protocol):
@@ -23,6 +26,7 @@ class HasId(Protocol):
 
 
 Item = TypeVar("Item")
+Merging = TypeVar("Merging", bound=Struct)
 Numbered = TypeVar("Numbered", bound=HasId)
 # Takes each sentence's item out of an answer, or says why it cannot be used.
 Read = Callable[[Answer, tuple[int, ...]], Awaitable[Mapping[int, Item | Rejection]]]
@@ -71,9 +75,12 @@ async def ask_for_each(
 
 
 async def ask_whole(
-    model: Model, question: Question[Answer], fault_in: Callable[[Answer], str] = lambda _: ""
+    model: Model,
+    question: Question[Answer],
+    fault_in: Callable[[Answer], str] = lambda _: "",
+    hopeless: Container[str] = (),
 ) -> Answered[Answer]:
-    """For a question that cannot be split, and so is just asked again."""
+    """For a question that is not about each sentence, and so is just asked again."""
     calls: tuple[str, ...] = ()
     for retry in range(_WHOLE_TRIES):
         told = await model.ask(replace(question, work=replace(question.work, retry=retry)))
@@ -81,7 +88,35 @@ async def ask_whole(
         failure = told.failure if told.answer is None else fault_in(told.answer)
         if not failure:
             return replace(told, calls=calls)
+        if failure in hopeless:
+            break
     return Answered(None, failure, calls)
+
+
+async def ask_in_halves(model: Model, question: Question[Merging]) -> Answered[Merging]:
+    """For a model with a small context. Lists are joined, and of two texts the first stands."""
+    told, passage = await ask_whole(model, question, hopeless=(TOO_LONG,)), question.passage
+    middle = len(passage.sentences) // 2
+    if told.failure not in (TOO_LONG, CUT_OFF) or middle < _LEAST_HALF:
+        return told
+    halves = await together(
+        ask_in_halves(
+            model,
+            replace(
+                question,
+                work=replace(question.work, sentences=tuple(s.id for s in half)),
+                passage=replace(passage, sentences=half, before=(), after=()),
+            ),
+        )
+        for half in (passage.sentences[:middle], passage.sentences[middle:])
+    )
+    calls = told.calls + halves[0].calls + halves[1].calls
+    first, second = (half.answer for half in halves)
+    if first is None or second is None:
+        return replace(halves[first is None], calls=calls)
+    pairs = zip(astuple(first), astuple(second), strict=True)
+    joined = (a + b if isinstance(a, tuple) else a or b for a, b in pairs)
+    return Answered(type(first)(*joined), "", calls)
 
 
 def only_item(items: Iterable[Numbered], number: int) -> Numbered | Rejection:

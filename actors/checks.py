@@ -12,6 +12,7 @@ from subtroupe.subtitles.script import Sentence
 from subtroupe.subtitles.terms import keeps_to, mention_pattern
 
 LENGTH, TERM = "length", "term"
+OF_BUDGET = ", for a budget of "
 
 
 def check(sentence: Sentence, text: str, memory: Memory, norms: Norms) -> tuple[Finding, ...]:
@@ -20,7 +21,7 @@ def check(sentence: Sentence, text: str, memory: Memory, norms: Norms) -> tuple[
     shown = norms.punctuated(words)
     width = norms.width(shown.text)
     if width > sentence.max_chars:
-        detail = f"{width:g} characters, for a budget of {sentence.max_chars}"
+        detail = f"{width:g} characters{OF_BUDGET}{sentence.max_chars}"
         findings.append(Finding(LENGTH, detail))
     elif (
         len(sentence.cues) == 1

@@ -7,13 +7,15 @@ from msgspec.structs import replace
 
 from subtroupe.actors.asking import Harvest, ask_for_each, only_item
 from subtroupe.actors.assessing import assess
+from subtroupe.actors.checks import LENGTH
 from subtroupe.actors.guards.junk import tidy
 from subtroupe.actors.questions import JudgeAnswer, JudgeQuestion, Mark, Model, Option
 from subtroupe.events.assignments import Assess
 from subtroupe.events.assignments import Judge as Judging
 from subtroupe.events.digest import digest
 from subtroupe.events.stored import Assessed, Judged
-from subtroupe.events.values import Candidate, Preset, Rejection, Verdict, Work
+from subtroupe.events.values import Candidate, Rejection, Verdict, Work
+from subtroupe.subtitles.inline_tags import untagged
 
 JUDGE = "judge"
 
@@ -42,7 +44,7 @@ class Judge:
             group_size=preset.judge_sentences,
         )
         verdicts = tuple(
-            _verdict(number, _scored(candidates, harvest.items.get(number, {})), work, preset)
+            _verdict(number, _scored(candidates, harvest.items.get(number, {})), request)
             for number, candidates in rivals.items()
         )
         causes = (*request.causes, *harvest.calls)
@@ -64,10 +66,9 @@ def _read_marks(answer: JudgeAnswer, number: int, options: Sequence[Option]) -> 
     line = only_item(answer.lines, number)
     if isinstance(line, Rejection):
         return line
-    marks = {mark.option.strip().upper(): mark for mark in line.marks if 0 <= mark.score <= 10}
-    if not all(option.label in marks for option in options):
+    if len(line.marks) != len(options) or not all(0 <= mark.score <= 10 for mark in line.marks):
         return Rejection(number, "the reply did not give every candidate a score from 0 to 10")
-    return {option.text: marks[option.label] for option in options}
+    return {option.text: mark for option, mark in zip(options, line.marks, strict=True)}
 
 
 def _scored(candidates: Sequence[Candidate], marks: Marks) -> list[Candidate]:
@@ -79,7 +80,8 @@ def _scored(candidates: Sequence[Candidate], marks: Marks) -> list[Candidate]:
     ]
 
 
-def _verdict(number: int, candidates: list[Candidate], work: Work, preset: Preset) -> Verdict:
+def _verdict(number: int, candidates: list[Candidate], request: Judging) -> Verdict:
+    work, preset = request.work, request.job.preset
     ranked = tuple(
         sorted(candidates, key=lambda c: (c.score is None, -(c.score or 0), len(c.findings)))
     )
@@ -88,6 +90,9 @@ def _verdict(number: int, candidates: list[Candidate], work: Work, preset: Prese
     best = ranked[0]
     if best.score is not None and best.score < preset.rescue_below and work.attempt == 1:
         return Verdict(number, ranked, "rescue")
-    if best.findings or (best.score is not None and best.score < preset.refine_below):
+    room = (1 + preset.length_slack) * request.passage.sentence(number).max_chars
+    is_near = preset.length_slack and request.job.norms.width(untagged(best.text)) <= room
+    flaws = [finding for finding in best.findings if not (is_near and finding.kind == LENGTH)]
+    if flaws or (best.score is not None and best.score < preset.refine_below):
         return Verdict(number, ranked, "refine")
     return Verdict(number, ranked, "accept")

@@ -8,10 +8,9 @@ from typing import Protocol
 
 from subtroupe.actors.tools.in_the_series import Found, SeriesSearch
 from subtroupe.events.live import serve_log
-from subtroupe.events.log import LogFile
 from subtroupe.events.reading import read_events
-from subtroupe.events.records import Record
-from subtroupe.events.stored import Called
+from subtroupe.events.records import Record, to_event
+from subtroupe.events.stored import BatchSubmitted, Called, ModelCalled, ToolUsed, tag_of
 from subtroupe.events.values import Reply
 
 
@@ -22,17 +21,45 @@ class Recorder(Protocol):
 
     async def find_reply(self, series: str, call: str) -> Reply | None: ...
 
+    async def find_batch(self, series: str, call: str) -> str | None: ...
+
     async def look_up(self, series: str, take: str, tool: str, query: str) -> Found: ...
 
-    async def close(self) -> None: ...
+    async def close(self, series: str | None = None) -> None: ...
+
+
+class _OpenLog:
+    def __init__(self, folder: Path, socket_parent: str | None) -> None:
+        self.closing = ExitStack()
+        self.log = self.closing.enter_context(serve_log(folder, socket_parent))
+        self.search = SeriesSearch()
+        # Most calls are new, and are known to be so without a query.
+        called = "SELECT id FROM events WHERE type IN ('model_called', 'tool_used')"
+        self.calls = {call for (call,) in self.log.query(called).rows}
+        self.batches = {
+            call: entry.event.batch
+            for entry in read_events(self.log, BatchSubmitted)
+            for call in entry.event.calls
+            if call not in self.calls
+        }
+
+    def append(self, records: Sequence[Record]) -> list[str]:
+        had = self.log.append(records)
+        for record in records:
+            if record.type in (tag_of(ModelCalled), tag_of(ToolUsed)):
+                self.calls.add(record.id)
+            elif record.type == tag_of(BatchSubmitted):
+                event = to_event(record.type, record.version, record.body, record.texts)
+                assert isinstance(event, BatchSubmitted)
+                self.batches |= dict.fromkeys(event.calls, event.batch)
+        return had
 
 
 class LogWriter:
     def __init__(self, folders: dict[str, Path], socket_parent: str | None = None) -> None:
         self._folders = folders
         self._socket_parent = socket_parent
-        self._open: dict[str, tuple[ExitStack, LogFile]] = {}
-        self._searches: dict[str, SeriesSearch] = {}
+        self._open: dict[str, _OpenLog] = {}
         self._waiting: list[tuple[str, Sequence[Record], asyncio.Future[list[str]]]] = []
         self._committer: asyncio.Task[None] | None = None
 
@@ -45,21 +72,28 @@ class LogWriter:
         return await asyncio.shield(committed)
 
     async def find_reply(self, series: str, call: str) -> Reply | None:
-        found = read_events(self._log(series), Called, id=call)
-        return found[0].event.reply if found else None
+        opened = self._opened(series)
+        return (
+            read_events(opened.log, Called, id=call)[0].event.reply
+            if call in opened.calls
+            else None
+        )
+
+    async def find_batch(self, series: str, call: str) -> str | None:
+        """The last that it was submitted in."""
+        return self._opened(series).batches.get(call)
 
     async def look_up(self, series: str, take: str, tool: str, query: str) -> Found:
         """Answered here, since memory is a projection of the log and roles keep no state."""
-        search = self._searches.setdefault(series, SeriesSearch())
-        return search.find(self._log(series), take, tool, query)
+        opened = self._opened(series)
+        return opened.search.find(opened.log, take, tool, query)
 
-    async def close(self) -> None:
-        """Lets go of every log. A later request opens its series again."""
-        if self._committer:
-            await self._committer
-        while self._open:
-            self._open.popitem()[1][0].close()
-        self._searches.clear()
+    async def close(self, series: str | None = None) -> None:
+        """Lets go of one log, or of all. A later request opens its series again."""
+        while self._committer and not self._committer.done():
+            await asyncio.wait([self._committer])
+        for name in [name for name in self._open if series in (None, name)]:
+            self._open.pop(name).closing.close()
 
     async def _commit_groups(self) -> None:
         """Whatever arrives during one commit goes into the next."""
@@ -69,7 +103,7 @@ class LogWriter:
             self._waiting = [waiter for waiter in self._waiting if waiter[0] != series]
             records = [record for _, theirs, _ in group for record in theirs]
             try:
-                had = set(await asyncio.to_thread(self._log(series).append, records))
+                had = set(await asyncio.to_thread(self._opened(series).append, records))
             except Exception as error:
                 for *_, committed in group:
                     committed.set_exception(error)
@@ -78,9 +112,7 @@ class LogWriter:
                 committed.set_result([record.id for record in theirs if record.id in had])
                 had.update(record.id for record in theirs)
 
-    def _log(self, series: str) -> LogFile:
+    def _opened(self, series: str) -> _OpenLog:
         if series not in self._open:
-            stack = ExitStack()
-            log = stack.enter_context(serve_log(self._folders[series], self._socket_parent))
-            self._open[series] = stack, log
-        return self._open[series][1]
+            self._open[series] = _OpenLog(self._folders[series], self._socket_parent)
+        return self._open[series]

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from subtroupe.actors.asking import ask_whole
+from subtroupe.actors.asking import ask_in_halves
 from subtroupe.actors.keeping.briefs import read_brief
 from subtroupe.actors.keeping.links import labelled, read_beats, read_links
 from subtroupe.actors.keeping.settling import settle
@@ -35,7 +35,7 @@ class MemoryKeeper:
                 return settle(request)
 
     async def _brief(self, request: Brief) -> Briefed:
-        told = await ask_whole(
+        told = await ask_in_halves(
             self._model, BriefQuestion(request.job, request.work, request.passage)
         )
         causes = request.causes + told.calls
@@ -44,7 +44,7 @@ class MemoryKeeper:
         return replace(read_brief(told.answer, request), causes=causes)
 
     async def _read(self, request: Read) -> EpisodeRead:
-        told = await ask_whole(
+        told = await ask_in_halves(
             self._model, ReadQuestion(request.job, request.work, request.passage)
         )
         beats = read_beats(told.answer, request) if told.answer else ()
@@ -53,7 +53,7 @@ class MemoryKeeper:
     async def _link(self, request: FindLinks) -> Linked:
         if not (beats := labelled(request.beats)):
             return Linked(request.work, request.basis, "", ())
-        told = await ask_whole(
+        told = await ask_in_halves(
             self._model, LinkQuestion(request.job, request.work, request.passage, beats)
         )
         links = read_links(told.answer, request) if told.answer else ()

@@ -7,6 +7,8 @@ from subtroupe.actors.guards.junk import tidy, visible
 from subtroupe.actors.learning import limits
 from subtroupe.actors.learning.evidence import (
     MOST_CORRECTIONS,
+    is_weak,
+    marks_in,
     standings_of,
     telling_cases,
     weak_translators,
@@ -42,7 +44,11 @@ class Optimizer:
         is_corrected = request.corrections or any(case.corrected for case in request.cases)
         only = job.preset.only_translator
         everyone = (only,) if only else TRANSLATORS
-        weak = everyone if is_corrected else weak_translators(standings, job.preset)
+        weak = weak_translators(standings, job.preset)
+        # A fault in the lines that would air, as in those that were corrected, is everyone's.
+        bests = [max(marks.values()) for case in request.cases if (marks := marks_in(case))]
+        if is_corrected or is_weak(bests, job.preset):
+            weak = everyone
         question = ProposalQuestion(
             job,
             work,

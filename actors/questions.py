@@ -100,27 +100,23 @@ class AidedDraft(DraftAnswer, frozen=True):
     facts: tuple[ProposedFact, ...] = ()
 
 
-class Mark(Struct, frozen=True):
-    option: str
+class Mark(Struct, frozen=True, rename={"critique": "why"}):
     critique: str  # Before the score, so that a model has looked before it marks.
     score: float
 
 
 class MarkedLine(Struct, frozen=True):
     id: int
-    marks: tuple[Mark, ...]
+    marks: tuple[Mark, ...]  # In the order of the options.
 
 
 class JudgeAnswer(Struct, frozen=True):
     lines: tuple[MarkedLine, ...]
 
 
-class RefinedLine(Line, frozen=True):
-    lost: str = ""  # What shortening it has cost in meaning.
-
-
 class RefineAnswer(Struct, frozen=True):
-    lines: tuple[RefinedLine, ...]
+    lines: tuple[Line, ...]
+    losses: tuple[Line, ...] = ()  # What shortening a line has cost in meaning.
 
 
 class RevisedLine(Line, frozen=True):

@@ -25,13 +25,13 @@ class Refiner:
             RefineQuestion(job, request.work, passage, request.best),
             lambda answer, ids: read_lines(answer.lines, ids, passage, job, self._model),
         )
-        lost = {line.id: tidy(line.lost) for answer in harvest.answers for line in answer.lines}
+        lost = {line.id: tidy(line.text) for answer in harvest.answers for line in answer.losses}
         changes, rejections = [], harvest.rejections
         for number, text in sorted(harvest.items.items()):
             best = request.best[number]
             if text == best.text:
                 continue
-            if objection := _objection(request, number, text, lost[number]):
+            if objection := _objection(request, number, text, lost.get(number, "")):
                 rejections.append(Rejection(number, objection, text))
             else:
                 asked = "; ".join(finding.detail for finding in best.findings) or best.critique

@@ -28,7 +28,7 @@ class Reviser:
             self._model,
             ReviseQuestion(request.job, request.work, request.passage, findings),
             lambda answer, ids: self._read(answer, ids, request),
-            retries=(12,),
+            retries=(12, 4),
         )
         changes, rejections = [], harvest.rejections
         for number, change in sorted(harvest.items.items()):

@@ -149,6 +149,7 @@ class Case(msgspec.Struct, frozen=True):
     route: Route
     candidates: tuple[Candidate, ...]
     corrected: str = ""
+    before: str = ""  # The sentence before it.
 
 
 class Propose(Assignment[Proposed], frozen=True):

@@ -15,14 +15,14 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from subtroupe.errors import BadInput, SubtroupeError
+from subtroupe.errors import BadInput, Stopped, SubtroupeError
 from subtroupe.events.atomic import write_atomically
 from subtroupe.events.log import Locked, Log, LogFile, Table
 from subtroupe.events.records import Record
 
 ADDRESS_FILE = "writer.address"
 _PATIENCE_S = 30
-_ERRORS = {error.__name__: error for error in (BadInput, Locked, SubtroupeError)}
+_ERRORS = {error.__name__: error for error in (BadInput, Locked, Stopped, SubtroupeError)}
 
 T = TypeVar("T")
 

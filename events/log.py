@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import duckdb
 import msgspec
 
-from subtroupe.errors import BadInput, SubtroupeError
+from subtroupe.errors import BadInput, SubtroupeError, disk_is_full
 from subtroupe.events.atomic import write_atomically
 from subtroupe.events.records import LOG_FORMAT, Record, Row
 
@@ -149,6 +149,8 @@ class LogFile:
         except (duckdb.ProgrammingError, duckdb.DataError, duckdb.PermissionException) as error:
             raise BadInput(str(error).splitlines()[0]) from None
         except duckdb.Error as error:
+            if stop := disk_is_full(error):
+                raise stop from None
             message = str(error).splitlines()[0]
             is_locked = isinstance(error, duckdb.ConnectionException) or "set lock" in message
             raise (Locked if is_locked else SubtroupeError)(f"{self._folder}: {message}") from None

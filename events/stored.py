@@ -12,6 +12,7 @@ from subtroupe.events.values import (
     Beat,
     Candidate,
     Change,
+    Edition,
     Finding,
     Link,
     Notes,
@@ -58,6 +59,13 @@ class RedoOrdered(Event, frozen=True, tag="redo_ordered"):
     editions: dict[str, dict[str, int]]
 
 
+class TakesQueued(Event, frozen=True, tag="takes_queued"):
+    """The order in which takes overlap. A resumed run keeps it, and so sees what this one saw."""
+
+    run: str
+    editions: tuple[Edition, ...]
+
+
 class EpisodeStarted(Event, frozen=True, tag="episode_started"):
     """Everything but the replies that one translation of an episode depends on.
 
@@ -84,6 +92,7 @@ class EpisodeStarted(Event, frozen=True, tag="episode_started"):
     links: tuple[Link, ...] = ()  # Those with an end in this episode.
     web: str = ""  # Who searches the web, if anyone may.
     only_refit: bool = False  # Nothing is translated, not even what is missing.
+    overlapped: tuple[Edition, ...] = ()  # The takes of which it knows only the brief.
 
 
 class Called(Event, frozen=True):
@@ -114,6 +123,11 @@ class ToolUsed(Called, frozen=True, tag="tool_used"):
 def call_id(work: Work, request_hash: str) -> str:
     """Known before the call, so that a reply can be looked up instead of bought again."""
     return digest(work.name, request_hash)
+
+
+class BatchSubmitted(Event, frozen=True, tag="batch_submitted"):
+    batch: str  # The provider's name for it.
+    calls: tuple[str, ...]
 
 
 class Decision(Event, frozen=True):
@@ -159,6 +173,13 @@ class Recalled(Decision, frozen=True, tag="recalled"):
 
     memory: Memory
     links: tuple[Link, ...] = ()
+
+
+class CaughtUp(Decision, frozen=True, tag="caught_up"):
+    """What the takes that it overlapped have settled since their briefs."""
+
+    memory: Memory
+    links: tuple[Link, ...]  # With the wordings that their set-ups now have.
 
 
 class Routed(Decision, frozen=True, tag="routed"):
@@ -374,6 +395,9 @@ StoredEvent = (
     | Gated
     | LearningFinished
     | PolicyChosen
+    | TakesQueued
+    | CaughtUp
+    | BatchSubmitted
     | ScoringStarted
     | Assessed
     | ScoringFinished

@@ -1,7 +1,7 @@
 """The values that events are made of."""
 
 from collections.abc import Container, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from subtroupe.events.digest import digest
 from subtroupe.events.lessons import Lessons
@@ -27,12 +27,21 @@ class Work(Value, frozen=True):
         return f"{place}/{self.role}/{ranges(self.sentences)}/{self.attempt}.{self.retry}"
 
 
+class Edition(NamedTuple):
+    language: str
+    episode: str
+    number: int
+
+
 def ranges(numbers: tuple[int, ...] | list[int]) -> str:
     """(1, 2, 3, 7) becomes "1-3,7"."""
     present = set(numbers)
     firsts = [n for n in sorted(present) if n - 1 not in present]
     lasts = [n for n in sorted(present) if n + 1 not in present]
     return ",".join(str(a) if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True))
+
+
+Effort = Literal["low", "medium", "high"]
 
 
 class Preset(Value, frozen=True):
@@ -54,6 +63,12 @@ class Preset(Value, frozen=True):
     routing: bool = True  # Without it every sentence takes the default route.
     retrieval: bool = True  # Of neighbours, earlier lines, idioms and the web.
     merged_prompt: bool = False  # A translator plays all five.
+    act_passages: int = 1  # That pool their few rescues and specialists' lines into shared calls.
+    context_chars: int | None = None  # A further bound on the neighbours that a request shows.
+    length_slack: float = 0  # The share by which a line that has no other fault may run over.
+    overlap: int = 0  # How many earlier takes may be unfinished when one begins.
+    models: dict[str, str] = {}  # By role, where it is not the series' own.
+    efforts: dict[str, Effort] = {}
 
 
 class Policy(Value, frozen=True):

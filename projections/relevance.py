@@ -87,8 +87,14 @@ def for_passage(
         _bearing(memory, mention_test(text), cast),
         story="",
         recurring={},
-        examples=most_alike(memory.examples, texts, _EXAMPLES_A_PASSAGE),
+        examples=most_alike(memory.examples, texts, max(_EXAMPLES_A_PASSAGE, len(texts) // 5)),
     )
+
+
+def for_lines(memory: Memory, texts: Iterable[str]) -> Memory:
+    """Less the entries on words that these lines of a passage do not have."""
+    cast = {character.name for character in memory.characters}
+    return _bearing(memory, mention_test(untagged("\n".join(texts))), cast)
 
 
 def _bearing(memory: Memory, is_said: Callable[[str], bool], cast: set[str]) -> Memory:

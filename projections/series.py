@@ -1,7 +1,7 @@
 """Where a series stands: its model, its finished episodes, its memory, and what is still owed."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from subtroupe.events.entries import TROUPE, Entry, Example, Memory
@@ -14,10 +14,11 @@ from subtroupe.events.stored import (
     RedoOrdered,
     RunStarted,
     Surveyed,
+    TakesQueued,
     TranslationImported,
     UsersWord,
 )
-from subtroupe.events.values import AcceptedLine, Finding
+from subtroupe.events.values import AcceptedLine, Edition, Finding
 from subtroupe.projections.accepted_lines import LineIndex, most_alike
 from subtroupe.projections.memory import about_source, as_of, filtered, merged, series_memory
 from subtroupe.projections.plot import Plot
@@ -28,6 +29,7 @@ from subtroupe.projections.users_word import UsersWords
 FOLDED_KINDS: tuple[type[Event], ...] = (
     RunStarted,
     RedoOrdered,
+    TakesQueued,
     EpisodeFinished,
     Surveyed,
     UsersWord,
@@ -85,6 +87,8 @@ class Series:
     identity: str = ""  # Its first event's, which a series of the same name would not share.
     last_run: RunStarted | None = None
     last_redo: dict[str, dict[str, int]] = field(default_factory=dict)
+    last_queue: tuple[Edition, ...] = ()
+    briefs: Sequence[tuple[str, EpisodeRecord]] = ()  # Of unfinished takes, with their languages.
     users: UsersWords = field(default_factory=UsersWords)
     # By language and episode.
     takes: dict[tuple[str, str], list[FinishedTake]] = field(default_factory=dict)
@@ -110,6 +114,8 @@ class Series:
             self.last_redo = event.editions
             for language, editions in event.editions.items():
                 self.first_valid_edition |= {(language, e): n for e, n in editions.items()}
+        elif isinstance(event, TakesQueued):
+            self.last_queue = event.editions
         elif isinstance(event, EpisodeFinished):
             key = event.work.language, event.work.episode
             model = self.last_run.model if self.last_run else ""
@@ -126,9 +132,23 @@ class Series:
                 record = EpisodeRecord(event.episode, event.lines, event.memory, True)
                 self.imports[event.language, event.episode] = record
 
+    def without(
+        self, editions: Sequence[Edition], briefs: Sequence[tuple[str, EpisodeRecord]] = ()
+    ) -> "Series":
+        """As if these had not finished, and had left only their briefs. It is only for reading."""
+        takes = dict(self.takes)
+        for language, episode, number in editions:
+            takes[language, episode] = takes.get((language, episode), [])[: number - 1]
+        return replace(
+            self, takes={key: some for key, some in takes.items() if some}, briefs=briefs
+        )
+
     @property
     def languages(self) -> list[str]:
-        return sorted({language for language, _ in (*self.takes, *self.imports)})
+        return sorted({language for language, _ in (*self.takes, *self.imports, *self.briefs)})
+
+    def is_finished(self, edition: Edition) -> bool:
+        return edition.number < self.next_edition(edition.language, edition.episode)
 
     def next_edition(self, language: str, episode: str) -> int:
         return len(self.takes.get((language, episode), ())) + 1
@@ -163,6 +183,7 @@ class Series:
         """In story order. A person's translation of an episode goes before the troupe's."""
         found = [record for (theirs, _), record in self.imports.items() if theirs == language]
         found += [take.record for take in self.current_takes(language)]
+        found += [record for theirs, record in self.briefs if theirs == language]
         return sorted(found, key=lambda record: (story_order(record.episode), record.episode))
 
     def memory_for(self, language: str, episode: str | None = None) -> Memory:

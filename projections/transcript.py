@@ -9,6 +9,7 @@ from subtroupe.events.assignments import Passage
 from subtroupe.events.entries import Memory
 from subtroupe.events.stored import (
     Briefed,
+    CaughtUp,
     Decision,
     Edited,
     Judged,
@@ -60,6 +61,9 @@ class Transcript:
         elif isinstance(decision, Remembered):
             self.memory = merged(self.memory, decision.added)
             self._summary = decision.added.story or self._summary
+        elif isinstance(decision, CaughtUp):
+            self.memory = merged(decision.memory, self.memory)  # The earlier episode's word wins.
+            self._links = decision.links
         elif isinstance(decision, Judged):
             for verdict in decision.verdicts:
                 if verdict.candidates:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 import msgspec
 
@@ -70,7 +71,7 @@ def check(
 
 def read_document(path: Path) -> Document:
     try:
-        return parse(read_text(path))
+        return parse(normalize("NFC", read_text(path)))
     except (BadInput, OSError) as error:
         raise BadInput(f"{path}: {cause_of(error)}") from None
 

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,13 +25,16 @@ from subtroupe.actors.gateway.ledger import Limits
 from subtroupe.actors.gateway.offline.download import model_folder
 from subtroupe.actors.gateway.offline.families import Family, t5_direction, unsupported_pair
 from subtroupe.actors.gateway.offline.pieces import tokenizer_file
+from subtroupe.actors.translator import TRANSLATORS
 from subtroupe.errors import BadInput
 from subtroupe.events.stored import RunStarted
-from subtroupe.events.values import Preset
-from subtroupe.runners.settings import Settings, checked_url
+from subtroupe.events.values import Effort, Preset
+from subtroupe.runners.settings import PriceSetting, RoleSetting, Settings, checked_url
 from subtroupe.runners.store import Store
 
 _SHORTHANDS = {ANTHROPIC: DEFAULT_CLAUDE, OFFLINE: DEFAULT_OFFLINE}
+_A_DAY_S = 24 * 3600
+_AS_MANY_AS_COME = 10_000
 
 
 def model_for(settings: Settings, last_run: RunStarted | None) -> str:
@@ -45,27 +49,62 @@ def choose_connection(
 ) -> Connection:
     model = model_for(settings, last_run)
     provider = model.partition(":")[0]
-    concurrency = settings.concurrency or PROVIDERS[provider].concurrency
+    known = PROVIDERS[provider]
+    first, most = (settings.concurrency or n for n in (known.concurrency, known.most_concurrency))
+    if settings.batch and provider != ANTHROPIC:
+        raise BadInput(f"--batch needs Claude, and the model is {model}")
     if provider == OFFLINE:
         if settings.base_url and not settings.model:
             raise BadInput(
                 "--base-url needs a model: --model openai:NAME, ollama:NAME or anthropic"
             )
-        return Connection(model, "", FREE, concurrency, timeout_s=24 * 3600)
+        if settings.ray not in ("local", "none"):
+            first = most = _AS_MANY_AS_COME  # They wait for a node with a free core.
+        return Connection(model, "", FREE, first, most, timeout_s=_A_DAY_S)
     same_provider = last_run and last_run.model.startswith(f"{provider}:")
     url = _base_url(
         settings, provider, last_run.base_url if last_run and same_provider else None, imported
     )
-    return Connection(
+    others = sorted(set(role_models(settings, model).values()))
+    connection = Connection(
         model,
         url,
-        _price(settings, model, url),
-        concurrency,
+        _price(settings, model, url, settings.price),
+        first,
+        most,
         settings.timeout,
         settings.patience,
         settings.context_tokens,
         searxng=settings.searxng or "",
+        others=tuple((other, _price(settings, other, url, None)) for other in others),
     )
+    if not settings.batch:
+        return connection
+    # A batch expires after a day, and then ends within the hour.
+    sizes = {"concurrency": _AS_MANY_AS_COME, "most_concurrency": _AS_MANY_AS_COME}
+    return replace(connection, batch=True, timeout_s=_A_DAY_S + 3600, **sizes)
+
+
+def role_models(settings: Settings, model: str) -> dict[str, str]:
+    """One for another provider is passed over, so that one settings file serves all series."""
+    named = {role: _full_name(own.model) for role, own in _by_role(settings) if own.model}
+    provider = model.partition(":")[0]
+    return {
+        role: other
+        for role, other in named.items()
+        if other != model and other.startswith(f"{provider}:") and provider != OFFLINE
+    }
+
+
+def role_efforts(settings: Settings) -> dict[str, Effort]:
+    return {role: own.effort for role, own in _by_role(settings) if own.effort}
+
+
+def _by_role(settings: Settings) -> Iterator[tuple[str, RoleSetting]]:
+    """What is said of one translator comes after what is said of them all."""
+    if everyone := settings.roles.get("translators"):
+        yield from ((name, everyone) for name in TRANSLATORS)
+    yield from sorted((name, own) for name, own in settings.roles.items() if name != "translators")
 
 
 def searcher_for(connection: Connection, preset: Preset) -> str:
@@ -135,11 +174,10 @@ def _base_url(settings: Settings, provider: str, remembered: str | None, importe
     return remembered or default
 
 
-def _price(settings: Settings, model: str, url: str) -> Price:
-    if stated := settings.price or settings.prices.get(model):
-        return Price(**stated.model_dump())
-    if model in listed_prices():
-        return listed_prices()[model]
+def _price(settings: Settings, model: str, url: str, given: PriceSetting | None) -> Price:
+    stated = given or settings.prices.get(model)
+    if price := Price(**stated.model_dump()) if stated else listed_prices().get(model):
+        return Price(*(rate / 2 for rate in price.rates)) if settings.batch else price
     if is_loopback(url) or settings.token_cap:
         return FREE
     raise BadInput(

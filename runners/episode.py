@@ -9,26 +9,23 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from subtroupe.actors.judge import JUDGE
+from subtroupe.actors.checks import broken_terms
 from subtroupe.actors.memory_keeper import MEMORY_KEEPER
 from subtroupe.actors.refiner import REFINER
 from subtroupe.actors.reviser import REVISER
 from subtroupe.actors.together import together
-from subtroupe.actors.troupe import ROUTER
 from subtroupe.events.assignments import (
     Brief,
-    ChooseRoutes,
-    Draft,
-    Judge,
     Passage,
     Refine,
     Remember,
     Revise,
 )
 from subtroupe.events.entries import Memory
-from subtroupe.events.stored import Decision, Drafted, EpisodeFinished, Judged, Recalled, Routed
-from subtroupe.events.values import Candidate, Route
+from subtroupe.events.stored import CaughtUp, Decision, EpisodeFinished
+from subtroupe.events.values import Candidate
 from subtroupe.projections.relevance import for_brief
+from subtroupe.runners.act import acts_of
 from subtroupe.runners.episode_take import EpisodeTake
 from subtroupe.runners.fitting import finish
 from subtroupe.runners.take import Take
@@ -40,8 +37,12 @@ T = TypeVar("T")
 
 async def translate_episode(take: EpisodeTake) -> EpisodeFinished:
     await take.save()
-    if not take.started.only_refit:
+    if take.started.only_refit:
+        take.briefed.set()
+        await take.news()
+    else:
         await translate_passages(take)
+        await catch_up(take)
         await revise_windows(take)
     return await take.conclude(finish(take))
 
@@ -51,16 +52,35 @@ async def translate_passages(take: Take) -> None:
     parts = open_parts(take, preset.passage_sentences)
     # A model that could not write a brief must show on one passage that it can translate.
     trial = [] if await brief(take) or preset.in_order else parts[:1]
+    take.briefed.set()
     for wave in filter(None, [trial, *waves(parts[len(trial) :], preset.in_order)]):
         # All are cut before any is begun, so that none sees a neighbour that happened to finish.
-        cut = [take.passage(sentences) for sentences in wave]
-        by_passage = await together(translate_passage(take, passage) for passage in cut)
-        drafts = [
-            drafted for some in by_passage for drafted in some if drafted.terms or drafted.facts
-        ]
+        by_act = await together([act.translate() for act in acts_of(take, wave)])
+        drafts = [drafted for some in by_act for drafted in some if drafted.terms or drafted.facts]
         await remember(take, [Memory(terms=d.terms, facts=d.facts) for d in drafts], drafts)
         if wave is trial and not take.transcript.translations:
             break
+
+
+async def catch_up(take: EpisodeTake) -> None:
+    """Takes in what earlier episodes have settled meanwhile, for the reviser to hold lines to."""
+    if not (news := await take.news()):
+        return
+    take.record(CaughtUp(take.work(MEMORY_KEEPER, []), *news, causes=take.causes_of([])))
+    if not take.job.preset.revision_windows:
+        parts = open_parts(take, take.job.preset.passage_sentences)
+        await together([mend_terms(take, take.passage(part), news[0]) for part in parts])
+
+
+async def mend_terms(take: Take, passage: Passage, news: Memory) -> None:
+    best = {
+        s.id: Candidate(s.id, "", 1, text, findings)
+        for s in passage.sentences
+        if s.id not in take.transcript.reused and (text := passage.translations.get(s.id))
+        if (findings := tuple(broken_terms(s.text, text, news, take.job.norms.language)))
+    }
+    if best:
+        await take.assign(Refine, REFINER, passage, list(best), attempt=2, best=best)
 
 
 async def revise_windows(take: Take) -> None:
@@ -97,68 +117,6 @@ async def remember(take: Take, proposals: Sequence[Memory], causes: Sequence[Dec
             next(take.rememberings),
             proposals=tuple(proposals),
         )
-
-
-async def translate_passage(take: Take, passage: Passage) -> list[Drafted]:
-    ids = [s.id for s in passage.sentences if s.id not in passage.translations]
-    routed = await route(take, passage, ids)
-    drafts, judged = await draft_and_judge(take, passage, routed, None)
-    verdicts = {verdict.sentence: verdict for verdict in judged.verdicts}
-    if any(verdict.then == "rescue" for verdict in judged.verdicts):
-        rescues, judged = await draft_and_judge(take, passage, routed, judged)
-        verdicts |= {verdict.sentence: verdict for verdict in judged.verdicts}
-        drafts += rescues
-
-    if best := {n: v.candidates[0] for n, v in verdicts.items() if v.then == "refine"}:
-        await take.assign(Refine, REFINER, passage, list(best), best=best)
-    await take.passage_done(len(ids))
-    return drafts
-
-
-async def route(take: Take, passage: Passage, ids: Sequence[int]) -> Routed:
-    work = take.work(MEMORY_KEEPER, ids)
-    recalled = take.record(
-        Recalled(work, passage.memory, passage.links, causes=take.causes_of(ids))
-    )
-    return await take.assign(ChooseRoutes, ROUTER, passage, ids, [recalled])
-
-
-async def draft_and_judge(
-    take: Take, passage: Passage, routed: Routed, first_round: Judged | None
-) -> tuple[list[Drafted], Judged]:
-    """Every routed sentence; or, after a first round, those that the judge sent back."""
-    weak = [v for v in first_round.verdicts if v.then == "rescue"] if first_round else []
-    to_beat = {verdict.sentence: verdict.candidates[0] for verdict in weak}
-    routes = [route for route in routed.routes if not first_round or route.sentence in to_beat]
-    drafts = await draft(take, passage, routes, first_round or routed, to_beat)
-    candidates: list[Candidate] = [c for verdict in weak for c in verdict.candidates]
-    candidates += [candidate for drafted in drafts for candidate in drafted.candidates]
-    ids, attempt = [route.sentence for route in routes], 2 if first_round else 1
-    return drafts, await take.assign(
-        Judge, JUDGE, passage, ids, drafts, attempt, candidates=tuple(candidates)
-    )
-
-
-async def draft(
-    take: Take,
-    passage: Passage,
-    routes: Sequence[Route],
-    cause: Decision,
-    to_beat: dict[int, Candidate],
-) -> list[Drafted]:
-    shares: dict[str, list[Route]] = {}
-    for route in routes:
-        for translator in route.translators:
-            shares.setdefault(translator, []).append(route)
-
-    async def draft_share(translator: str, share: list[Route]) -> Drafted:
-        ids, attempt = [route.sentence for route in share], 2 if to_beat else 1
-        tools = tuple(sorted({tool for route in share for tool in route.tools}))
-        return await take.assign(
-            Draft, translator, passage, ids, [cause], attempt, to_beat=to_beat, tools=tools
-        )
-
-    return await together(draft_share(translator, share) for translator, share in shares.items())
 
 
 async def revise(take: Take, window: Passage, attempt: int) -> None:

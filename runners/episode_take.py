@@ -1,10 +1,11 @@
 """A take of a whole episode, which starts from its source and what can be reused."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from subtroupe.events.assignments import Job
+from subtroupe.events.entries import Memory
 from subtroupe.events.stored import EpisodeStarted, Segmented
-from subtroupe.events.values import Work
+from subtroupe.events.values import Link, Work
 from subtroupe.projections.reuse import reuse_in
 from subtroupe.projections.transcript import Transcript
 from subtroupe.runners.hosts.troupe import Troupe
@@ -12,10 +13,16 @@ from subtroupe.runners.take import WORKFLOW, Take
 from subtroupe.subtitles.reading import parse
 from subtroupe.subtitles.script import Script
 
+News = tuple[Memory, tuple[Link, ...]]
+
 
 def script_of(started: EpisodeStarted) -> Script:
     document, retime = parse(started.source), started.delivery.retime
     return Script(document, started.source_language, started.norms, retime=retime)
+
+
+async def _no_news() -> None:
+    pass
 
 
 class EpisodeTake(Take):
@@ -26,8 +33,13 @@ class EpisodeTake(Take):
         troupe: Troupe,
         on_progress: Callable[[float], None] = lambda share: None,
         take_id: str | None = None,
+        news: Callable[[], Awaitable[News | None]] = _no_news,
     ) -> None:
-        """`take_id` is for replay, where an upgrade on read may have changed the event's hash."""
+        """`take_id` is for replay, where an upgrade on read may have changed the event's hash.
+
+        `news` returns once the takes that this one overlaps have finished.
+        """
+        self.news = news
         job = Job.of(series, take_id or started.id, started)
         self.started = started
         self.script = script_of(started)
@@ -39,5 +51,5 @@ class EpisodeTake(Take):
         segmented = Segmented(place, self.script.sentences, reused, redone, causes=(job.take,))
         transcript = Transcript(segmented, started.memory, started.notes, started.links)
         super().__init__(job, place, transcript, troupe, on_progress)
-        self.begin(started)
+        self.note(started)
         self.record(segmented)

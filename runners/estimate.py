@@ -29,7 +29,18 @@ _RATES = {
     "study": _Rates(3, 0.5, 220, 11, 70, 4.6),
     "gate": _Rates(1, 0.9, 330, 35, 155, 10.7),
 }
-_PROMPT_TOKENS = 2000
+ROLE_SHARES = {
+    "faithful": 0.17,
+    "natural": 0.17,
+    "length-aware": 0.07,
+    "expressive": 0.04,
+    "colloquial": 0.02,
+    "judge": 0.32,
+    "refiner": 0.11,
+    "reviser": 0.05,
+    "memory-keeper": 0.05,
+}
+_PROMPT_TOKENS = 1600
 _PROPOSAL = Usage(4000, 300, cache_write_tokens=900)
 # The last call of a take must still find room for the most that it could cost.
 LARGEST_CALL = Usage(cache_write_tokens=8000, output_tokens=8000)

@@ -2,21 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from subtroupe.actors.gateway.connection import OFFLINE, Connection
+from subtroupe.actors.gateway.connection import OFFLINE, Connection, Price
 from subtroupe.events.digest import digest_text
 from subtroupe.events.entries import Memory
 from subtroupe.events.stored import LearningStarted, MemoryEdited, RedoOrdered, SplitRecorded
 from subtroupe.events.values import AcceptedLine, Preset
 from subtroupe.projections.dependencies import outdated
 from subtroupe.projections.series import FinishedTake, Series
-from subtroupe.runners.choosing import choose_connection, searcher_for
-from subtroupe.runners.presets import PRESETS, adjusted
+from subtroupe.runners.choosing import choose_connection, role_efforts, role_models, searcher_for
+from subtroupe.runners.estimate import ROLE_SHARES
+from subtroupe.runners.presets import PRESETS, adjusted, for_offline
 from subtroupe.runners.report import LearningReport
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import IMPORTED_FILE, Store
@@ -51,6 +53,7 @@ class Plan:
     to_translate: list[Task] = field(default_factory=list)
     to_restore: list[tuple[Task, FinishedTake]] = field(default_factory=list)
     courses: list[Course] = field(default_factory=list)
+    lock: ExitStack = field(default_factory=ExitStack)  # Closed when nothing more is to be done.
     _whole_memory: dict[str, Memory] = field(default_factory=dict)
 
     @property
@@ -66,12 +69,25 @@ class Plan:
     def preset(self) -> Preset:
         remembered = self.state.last_run.preset if self.state.last_run else "standard"
         preset = adjusted(PRESETS[self.settings.quality or remembered], self.settings)
-        return replace(preset, look_ahead=False) if self.connection.provider == OFFLINE else preset
+        if self.connection.provider == OFFLINE:
+            return for_offline(preset)
+        models = role_models(self.settings, self.connection.model)
+        return replace(preset, models=models, efforts=role_efforts(self.settings))
 
     @cached_property
     def connection(self) -> Connection:
         imported = (self.folder / IMPORTED_FILE).exists()
         return choose_connection(self.settings, self.state.last_run, imported)
+
+    @cached_property
+    def price(self) -> Price:
+        """For estimates: the roles' prices, by their usual shares of the work."""
+        models = self.preset.models
+        prices = {
+            role: self.connection.for_model(models.get(role, "")).price for role in ROLE_SHARES
+        }
+        rates = ([ROLE_SHARES[role] * rate for rate in p.rates] for role, p in prices.items())
+        return Price(*map(sum, zip(*rates, strict=True))) if models else self.connection.price
 
     @cached_property
     def web(self) -> str:

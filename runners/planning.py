@@ -9,6 +9,7 @@ from subtroupe.events.stored import EpisodeFinished, RedoOrdered
 from subtroupe.projections.reuse import Reuse, reuse_in
 from subtroupe.projections.series import FinishedTake
 from subtroupe.projections.spend import Spend
+from subtroupe.runners.calibration import calibrated
 from subtroupe.runners.choosing import model_for
 from subtroupe.runners.estimate import estimate
 from subtroupe.runners.fitting import name_of
@@ -85,7 +86,8 @@ def _plan_translation(plan: Plan, task: Task) -> None:
         reuse = reuse_in(script, earlier, plan.outdated(task), corrections)
         task.report.lapsed = tuple(c.text for c in lapsed(corrections, script.document.cues))
     wanted = [sentence for sentence in task.sentences if sentence.id not in reuse.standing]
-    task.report.estimate = estimate(wanted, plan.preset.name, plan.connection.price)
+    task.expected = estimate(wanted, plan.preset.name, plan.price)
+    task.report.estimate = calibrated(plan, task)
     task.report.changes = tuple(
         LineChange(s.all_cues, s.start_ms, s.text, line.text, line.redone)
         for s in wanted

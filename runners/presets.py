@@ -9,23 +9,29 @@ from subtroupe.runners.settings import Settings
 PRESETS = {
     "draft": Preset(
         "draft",
-        passage_sentences=24,
+        passage_sentences=20,
         context_sentences=3,
         in_order=False,
         only_translator=NATURAL,
         judge_sentences=0,
         revision_windows=(),
+        act_passages=4,
+        context_chars=160,
+        length_slack=0.3,
     ),
     "standard": Preset(
         "standard",
-        passage_sentences=16,
+        passage_sentences=18,
         context_sentences=3,
         in_order=False,
         only_translator=None,
-        judge_sentences=8,
+        judge_sentences=9,
         revision_windows=(40,),
         look_ahead=True,
         tools=True,
+        act_passages=6,
+        context_chars=200,
+        length_slack=0.25,
     ),
     "paper": Preset(
         "paper",
@@ -46,6 +52,11 @@ PAPER_DEPARTURES = (
 )
 
 
+def for_offline(preset: Preset) -> Preset:
+    """A translation model cannot read ahead, and has no prompt to pay for in each call."""
+    return replace(preset, look_ahead=False, act_passages=1, length_slack=0)
+
+
 def adjusted(preset: Preset, settings: Settings) -> Preset:
     """Less the parts that the settings turn off."""
     return replace(
@@ -57,5 +68,6 @@ def adjusted(preset: Preset, settings: Settings) -> Preset:
         context_sentences=preset.context_sentences if settings.retrieval else 0,
         revision_windows=preset.revision_windows if settings.revision else (),
         only_translator=preset.only_translator if settings.translators == "routed" else NATURAL,
+        overlap=0 if preset.in_order else settings.overlap,
         merged_prompt=settings.translators == "merged",
     )

@@ -39,7 +39,10 @@ class Recording:
     async def look_up(self, series: str, take: str, tool: str, query: str) -> Found:
         raise AssertionError("a gateway without a connection uses no tool")
 
-    async def close(self) -> None:
+    async def find_batch(self, series: str, call: str) -> str | None:
+        return None
+
+    async def close(self, series: str | None = None) -> None:
         pass
 
     def leave_out_all_but_causes_of(self, last: str) -> None:

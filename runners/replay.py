@@ -9,6 +9,7 @@ from subtroupe.errors import SubtroupeError
 from subtroupe.events.live import open_log
 from subtroupe.events.reading import read_events
 from subtroupe.events.stored import (
+    CaughtUp,
     EpisodeFinished,
     EpisodeStarted,
     LearningFinished,
@@ -18,7 +19,7 @@ from subtroupe.events.stored import (
 )
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.episode import translate_episode
-from subtroupe.runners.episode_take import EpisodeTake
+from subtroupe.runners.episode_take import EpisodeTake, News
 from subtroupe.runners.learning.epochs import Learning
 from subtroupe.runners.outputs import NOT_OURS, holds, may_overwrite, write_file
 from subtroupe.runners.recording import Recording
@@ -55,7 +56,13 @@ def replay(
     with open_log(origin.folder) as log:
         [(_, _, _, started)] = read_events(log, EpisodeStarted, id=origin.take)
         recording = Recording(log, origin.take)
-    asyncio.run(translate_episode(EpisodeTake("", started, recording.troupe, take_id=origin.take)))
+
+    async def news() -> News | None:
+        caught = (e.event for e in recording.recorded if isinstance(e.event, CaughtUp))
+        return next(((each.memory, each.links) for each in caught), None)
+
+    take = EpisodeTake("", started, recording.troupe, take_id=origin.take, news=news)
+    asyncio.run(translate_episode(take))
 
     path = Path(out, Path(file).name) if out else Path(file)
     report = _report(str(path), recording, started.code_version)
@@ -88,7 +95,7 @@ def replay_series(series: str, *, settings: Settings | None = None) -> list[Repl
             assert isinstance(started, LearningStarted) and isinstance(finished, LearningFinished)
             if finished.epochs < len(started.epochs):
                 recording.leave_out_all_but_causes_of(last)
-            asyncio.run(Learning("", take, started, recording.troupe).run(finished.epochs))
+            asyncio.run(Learning("", take, started, recording.troupe).run(epochs=finished.epochs))
             name = f"learning {started.language}, from epoch {started.epochs[0]}"
         reports.append(_report(name, recording, started.code_version))
     return reports

@@ -17,6 +17,7 @@ from pydantic_settings import (
 
 from subtroupe.actors.gateway.connection import is_loopback
 from subtroupe.errors import BadInput
+from subtroupe.events.values import Effort
 from subtroupe.subtitles.languages import find_language
 from subtroupe.subtitles.norms import Norms, norms_for
 
@@ -46,6 +47,26 @@ class PriceSetting(BaseModel, extra="forbid"):
     cache_write: Usd | None = None
 
 
+class RoleSetting(BaseModel, extra="forbid"):
+    model: str | None = None
+    effort: Effort | None = None
+
+
+RoleName = Literal[
+    "translators",
+    "faithful",
+    "natural",
+    "expressive",
+    "length-aware",
+    "colloquial",
+    "judge",
+    "refiner",
+    "reviser",
+    "memory-keeper",
+    "optimizer",
+]
+
+
 class NormsSetting(BaseModel, extra="forbid"):
     line_chars: Annotated[int, Field(ge=5)] | None = None
     lines: Annotated[int, Field(ge=1, le=4)] | None = None
@@ -59,6 +80,13 @@ class NormsSetting(BaseModel, extra="forbid"):
     italics: bool | None = None
     right_to_left: bool | None = None
     punctuation: dict[Annotated[OneLine, Field(min_length=1, max_length=1)], OneLine] | None = None
+
+
+def _host(name: str) -> str:
+    parts = urlsplit(f"//{name}")
+    if name in ("local", "none") or (parts.netloc == name and parts.hostname and parts.port):
+        return name
+    raise ValueError("give local, none, or a cluster's address such as 10.0.0.5:6379")
 
 
 def _lower(value: object) -> str:
@@ -87,7 +115,10 @@ class Settings(BaseSettings):
     revision: bool = True
     translators: Literal["routed", "one", "merged"] = "routed"
     searxng: Annotated[str, AfterValidator(checked_url)] | None = None
-    ray: Literal["local", "none"] = "local"
+    ray: Annotated[str, AfterValidator(_host)] = "local"
+    batch: bool = False
+    overlap: Annotated[int, Field(ge=0, le=30)] = 5
+    roles: dict[RoleName, RoleSetting] = {}
     budget: Usd = 25
     monthly_cap: Usd = 100
     token_cap: Annotated[int, Field(gt=0)] | None = None
@@ -119,8 +150,11 @@ class Settings(BaseSettings):
         users_file = platformdirs.user_config_path("subtroupe") / SETTINGS_FILE
         here, users = _read(Path(SETTINGS_FILE)), _read(users_file)
         # A folder of downloads must not be able to say where the key or the script is sent.
-        for name in ("base_url", "searxng"):
-            if here != users and not is_loopback(str(here.get(name, "//localhost"))):
+        cluster = str(here.get("ray", "local"))
+        hosts = {name: str(here.get(name, "//localhost")) for name in ("base_url", "searxng")}
+        hosts |= {} if cluster in ("local", "none") else {"ray": f"//{cluster}"}
+        for name, url in hosts.items():
+            if here != users and not is_loopback(url):
                 raise BadInput(f"{SETTINGS_FILE}: a remote {name} belongs in {users_file}")
         files = (InitSettingsSource(settings_cls, values) for values in (here, users))
         return init_settings, env_settings, *files

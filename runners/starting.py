@@ -7,17 +7,20 @@ from msgspec.structs import replace
 from subtroupe.actors.troupe import default_policy
 from subtroupe.events.entries import Memory
 from subtroupe.events.stored import EpisodeStarted
-from subtroupe.events.values import Beat, Link, Notes
+from subtroupe.events.values import Beat, Edition, Link, Notes
 from subtroupe.projections.policy import taught
 from subtroupe.projections.relevance import for_episode
+from subtroupe.projections.series import Series
 from subtroupe.projections.story import place_of_beat
 from subtroupe.runners.code_version import code_version
+from subtroupe.runners.episode_take import News
 from subtroupe.runners.plan import Plan
 from subtroupe.runners.task import Task
 from subtroupe.subtitles.script import Sentence
 
 
-def start_of(plan: Plan, task: Task) -> EpisodeStarted:
+def start_of(plan: Plan, task: Task, seen: Series, overlapped: Sequence[Edition]) -> EpisodeStarted:
+    """`seen` is the series as this take is to know it."""
     language, episode = task.key
     version = plan.state.policies.of[language].in_use(plan.connection.model)
     return EpisodeStarted(
@@ -31,21 +34,34 @@ def start_of(plan: Plan, task: Task) -> EpisodeStarted:
         preset=plan.preset,
         policy=taught(default_policy(), version.lessons),
         norms=task.norms,
-        memory=_memory(plan, task),
+        memory=_memory(plan, task, seen),
+        overlapped=tuple(overlapped),
         earlier_lines=plan.earlier_lines(task),
         code_version=code_version(),
         delivery=task.delivery,
         outdated=plan.outdated(task),
         corrections=plan.corrections(task),
         notes=_notes(plan, task),
-        links=_links(plan, task) if plan.preset.look_ahead else (),
+        links=_worded(_links(plan, task), task, seen) if plan.preset.look_ahead else (),
         web=plan.web,
         only_refit=plan.state.locked_take(language, episode) is not None,
     )
 
 
-def _memory(plan: Plan, task: Task) -> Memory:
-    state, texts = plan.state, [sentence.text for sentence in task.sentences]
+def news_for(plan: Plan, task: Task, started: EpisodeStarted) -> News | None:
+    """Renderings only, once the takes that it overlapped have finished."""
+    now, then = _memory(plan, task, plan.state), started.memory
+    known = {(term.source, term.target) for term in then.terms}
+    memory = Memory(
+        terms=tuple(term for term in now.terms if (term.source, term.target) not in known),
+        examples=tuple(example for example in now.examples if example not in then.examples),
+    )
+    links = _worded(started.links, task, plan.state)
+    return (memory, links) if memory.terms or memory.examples or links != started.links else None
+
+
+def _memory(plan: Plan, task: Task, state: Series) -> Memory:
+    texts = [sentence.text for sentence in task.sentences]
     if plan.preset.memory:
         examples = state.examples_for(*task.key, texts)
         memory = replace(state.memory_for(*task.key), examples=examples, recurring=plan.recurring)
@@ -64,26 +80,31 @@ def _notes(plan: Plan, task: Task) -> Notes | None:
 
 
 def _links(plan: Plan, task: Task) -> tuple[Link, ...]:
-    language, episode = task.key
-    # Where an episode has both, a person's translation is the one that viewers have seen.
-    records = {record.episode: record for record in reversed(plan.state.records(language))}
+    episode = task.report.episode
 
     def found(beat: Beat) -> Beat | None:
-        if beat.episode == episode:
-            return _in_this_cut(beat, task.sentences)
-        lines = records[beat.episode].lines if beat.episode in records else ()
-        same = [line for line in lines if line.source == beat.source]
-        nearest = min(same, key=lambda line: abs(line.cue - beat.cue), default=None)
-        return replace(beat, wording=nearest.text) if nearest else beat
+        return _in_this_cut(beat, task.sentences) if beat.episode == episode else beat
 
     by_ends: dict[object, Link] = {}
     for link in plan.state.plot.links_of(episode):
         if (set_up := found(link.set_up)) and (pay_off := found(link.pay_off)):
             ends = place_of_beat(set_up), place_of_beat(pay_off)
-            by_ends.setdefault(
-                ends, replace(link, set_up=set_up, pay_off=replace(pay_off, wording=""))
-            )
+            by_ends.setdefault(ends, replace(link, set_up=set_up, pay_off=pay_off))
     return tuple(by_ends.values())
+
+
+def _worded(links: Sequence[Link], task: Task, state: Series) -> tuple[Link, ...]:
+    language, episode = task.key
+    # Where an episode has both, a person's translation is the one that viewers have seen.
+    records = {record.episode: record for record in reversed(state.records(language))}
+
+    def worded(beat: Beat) -> Beat:
+        lines = records[beat.episode].lines if beat.episode in records.keys() - {episode} else ()
+        same = [line for line in lines if line.source == beat.source]
+        nearest = min(same, key=lambda line: abs(line.cue - beat.cue), default=None)
+        return replace(beat, wording=nearest.text) if nearest else beat
+
+    return tuple(replace(link, set_up=worded(link.set_up)) for link in links)
 
 
 def _in_this_cut(beat: Beat, sentences: Sequence[Sentence]) -> Beat | None:

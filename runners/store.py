@@ -31,6 +31,10 @@ def series_key(name: str) -> str:
     return f"{slug}-{digest_text(words)[:8]}"
 
 
+class Busy(BadInput):
+    pass
+
+
 class Origin(NamedTuple):
     folder: Path
     take: str
@@ -71,7 +75,7 @@ class Store:
             lock.acquire(blocking=False)
         except Timeout:
             if on_wait is None:
-                raise BadInput(
+                raise Busy(
                     f"{key[:-9]} is being translated; try again when that run ends"
                 ) from None
             on_wait()

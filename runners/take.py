@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from subtroupe.events.assignments import Assignment, Job, Passage, Result
 from subtroupe.events.entries import Memory
 from subtroupe.events.records import Record, to_record
-from subtroupe.events.stored import Decision, Event, Remembered, Segmented
+from subtroupe.events.stored import CaughtUp, Decision, Event, Remembered, Segmented
 from subtroupe.events.values import Work
 from subtroupe.projections.transcript import Transcript
 from subtroupe.runners.hosts.troupe import Troupe
@@ -35,6 +35,7 @@ class Take:
         self.transcript = transcript
         self.troupe = troupe
         self.rememberings = count(1)  # Tells apart two that concern the same sentences.
+        self.briefed = asyncio.Event()
         self.decisions: list[Decision] = []
         self._place = place
         self._on_progress = on_progress
@@ -82,15 +83,16 @@ class Take:
         assignment = kind(self.job, self.work(role, ids, attempt), passage, cited, **details)
         return self.record(await self.troupe.assign(assignment))
 
-    def begin(self, started: Event) -> None:
-        self._unsaved.append(to_record(started, self.job.take))
+    def note(self, event: Event) -> None:
+        """For one that is not a decision."""
+        self._unsaved.append(to_record(event, self.job.take))
 
     def record(self, decision: D) -> D:
         record = to_record(decision, self.job.take)
         self._unsaved.append(record)
         self.decisions.append(decision)
         self.transcript.apply(decision)
-        if isinstance(decision, Segmented | Remembered):
+        if isinstance(decision, Segmented | Remembered | CaughtUp):
             self._latest_memory = record.id
         else:
             self._latest_on |= dict.fromkeys(decision.work.sentences, record.id)

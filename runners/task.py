@@ -1,6 +1,6 @@
 """One track into one language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from subtroupe.events.digest import digest
 from subtroupe.events.stored import EpisodeFinished
+from subtroupe.projections.spend import Spend
 from subtroupe.runners.report import FileReport, Status
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.source import Source
@@ -27,6 +28,7 @@ class Task:
     settings: Settings
     report: FileReport
     force: bool = False
+    expected: Spend = field(default_factory=Spend)  # Its estimate, before calibration.
     take: str = ""  # The one whose result it ends with.
 
     @property

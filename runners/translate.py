@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
+from subtroupe.errors import BadInput
 from subtroupe.runners.changes import changes_elsewhere, flags_of
 from subtroupe.runners.choosing import lacks_pair, made_ready
 from subtroupe.runners.gathering import listed, targets_in, tasks_by_series
@@ -27,7 +28,7 @@ from subtroupe.runners.report import (
 from subtroupe.runners.run import Run
 from subtroupe.runners.series_log import append_to, load_series
 from subtroupe.runners.settings import Settings, load_settings
-from subtroupe.runners.store import Origin, Store
+from subtroupe.runners.store import Busy, Origin, Store
 from subtroupe.runners.task import Task
 from subtroupe.subtitles.languages import language_name, language_tag, serves
 
@@ -45,10 +46,17 @@ def translate(
     dry_run: bool = False,
     redo: bool = False,
     force: bool = False,
+    limit: int | None = None,
+    wait: bool = True,
     settings: Settings | None = None,
     observer: Observer | None = None,
 ) -> Report:
-    """Translates subtitle files, videos, and those in folders. A stop is reported, not raised."""
+    """Translates subtitle files, videos, and those in folders. A stop is reported, not raised.
+
+    Without `wait`, a series that another run has is skipped.
+    """
+    if limit is not None and limit < 1:
+        raise BadInput("--limit is a count of files, from 1")
     began, report = time.monotonic(), Report()
     settings, observer = settings or load_settings(), observer or Observer()
     store = Store(settings.store)
@@ -66,15 +74,20 @@ def translate(
     with ExitStack() as locks:
         plans = []
         for tasks in by_series:
-            name = tasks[0].report.series
-            if not dry_run:
-                locks.enter_context(store.locked(name, partial(observer.waiting_for, name)))
-            plan = Plan(name, store, settings, load_series(store.folder(name)), tasks, web)
+            name, lock = tasks[0].report.series, locks.enter_context(ExitStack())
+            if not dry_run and not _take_turn(store, tasks, lock, observer, wait=wait):
+                continue
+            state = load_series(store.folder(name))
+            plan = Plan(name, store, settings, state, tasks, web, lock=lock)
             plan.edits = list(
                 news_for(plan.state, targets, terms, wishes, partial(_language_of, tasks))
             )
             fill_plan(plan, obstacle, redo=redo)
-            plans.append(plan)
+            if plan.edits or plan.to_translate or plan.to_restore:
+                plans.append(plan)
+            else:
+                _conclude(plan, targets, report)
+        plans = _newest(plans, limit) if limit else plans
         report.plans = [_announce(plan, observer) for plan in _able(plans, report)]
         if not dry_run:
             for plan in plans:
@@ -86,11 +99,48 @@ def translate(
             if busy := _able(plans, report):
                 Run(busy, report, observer).perform()
         for plan in plans:
-            for task in plan.tasks:
-                task.report.flagged = flags_of(plan, task)
-        report.files += [f for plan in plans for t in targets for f in changes_elsewhere(plan, t)]
+            _conclude(plan, targets, report)
     report.seconds = round(time.monotonic() - began, 1)
     return report
+
+
+def _take_turn(
+    store: Store, tasks: Sequence[Task], lock: ExitStack, observer: Observer, *, wait: bool
+) -> bool:
+    name = tasks[0].report.series
+    try:
+        lock.enter_context(
+            store.locked(name, partial(observer.waiting_for, name) if wait else None)
+        )
+    except Busy:
+        for task in tasks:
+            task.end("skipped", "another run has this series; --wait waits for it")
+        return False
+    return True
+
+
+def _newest(plans: Sequence[Plan], limit: int) -> list[Plan]:
+    """Keeps the newest sources' tasks. Within a series they still go in story order."""
+    tasks = [task for plan in plans for task in plan.to_translate]
+    saved = {(t.source.path, t.source.episode): t.source.path.stat().st_mtime for t in tasks[::-1]}
+    newest = sorted(saved, key=saved.__getitem__, reverse=True)[:limit]
+    ranks = {source: rank for rank, source in enumerate(newest)}
+
+    def rank(task: Task) -> int:
+        return ranks.get((task.source.path, task.source.episode), limit)
+
+    for task in (task for task in tasks if rank(task) == limit):
+        task.end("skipped", "it is left for a later run by --limit")
+    for plan in plans:
+        plan.to_translate = [task for task in plan.to_translate if rank(task) < limit]
+    return sorted(plans, key=lambda plan: min(map(rank, plan.to_translate), default=limit))
+
+
+def _conclude(plan: Plan, targets: Sequence[str], report: Report) -> None:
+    for task in plan.tasks:
+        task.report.flagged = flags_of(plan, task)
+    report.files += [file for target in targets for file in changes_elsewhere(plan, target)]
+    plan.lock.close()
 
 
 def _language_of(tasks: Sequence[Task]) -> str:

@@ -7,10 +7,12 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from random import Random
 
 import subtroupe
 from ops.simulator.server import Simulator
@@ -117,6 +119,18 @@ def bytes_of(report):
 def run(*arguments, **options):
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+
+
+def started(*arguments, **options):
+    command, quiet = [*COMMAND, *map(str, arguments)], subprocess.DEVNULL
+    return subprocess.Popen(command, stdout=quiet, stderr=quiet, **options)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
 
 
 @contextmanager
@@ -252,10 +266,13 @@ class Studio:
         self.simulator.tamper = tamper
 
     def score_all(self, score):
+        self.mark(lambda text: score)
+
+    def mark(self, score_of):
         def change(request, answer):
-            for line in answer["lines"]:
-                for mark in line["marks"]:
-                    mark["score"] = score
+            for line, asked in zip(answer["lines"], lines_of(request), strict=True):
+                for mark, text in zip(line["marks"], asked["options"].values(), strict=True):
+                    mark["score"] = score_of(text)
 
         self.rewrite("judge", change)
 
@@ -275,3 +292,14 @@ def person(name, gender="unknown", **more):
 
 def remember(*fields, to="de", **more):
     return subtroupe.set_memory(SERIES, to, subtroupe.Row(*fields, **more))
+
+
+def made_up(seed, count):
+    """Lines that no other seed has."""
+    draw = Random(seed)
+    words = (
+        "the river ferry lamp night keeper rope brings takes finds holds over under near every "
+        "morning bell water old quiet stone bridge coin passenger never always waits"
+    )
+    ends = (draw.choice("..!") for _ in range(count))
+    return [" ".join(draw.sample(words.split(), 6)).capitalize() + end for end in ends]

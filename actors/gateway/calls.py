@@ -1,11 +1,11 @@
 """The terms on which engines, which shape requests, meet backends, which send them."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct, json
 
-from subtroupe.events.values import Reply, ToolCall, Usage, Work
+from subtroupe.events.values import Effort, Reply, ToolCall, Usage, Work
 
 REFUSED = "the model refused"
 CUT_OFF = "the reply ran out of tokens"
@@ -35,11 +35,12 @@ class Prompt(Struct, frozen=True, omit_defaults=True):
     schema: dict[str, Any]  # Empty for a reply in prose.
     reply_tokens: int  # The most that the answer should take.
     thinking_tokens: int  # The room on top of that for a model that thinks first.
-    effort: Literal["low", "medium"]
+    effort: Effort
     tools: tuple[Tool, ...] = ()
     rounds: tuple[Round, ...] = ()
     must_answer: bool = False  # The tools stay in the request, for the cache, but are closed.
     web_searches: int = 0  # That the provider may make. Such a prompt has no schema.
+    is_effort_stated: bool = False  # By the user. Not every server takes one.
 
     @property
     def max_tokens(self) -> int:
@@ -82,7 +83,7 @@ class Exchange(NamedTuple):
 
 class Backend(Protocol):
     async def send(self, request: Any, begun: Callable[[], None], /) -> Exchange:
-        """Calls `begun` once later requests need not wait for this one to fill the prompt cache."""
+        """Calls `begun` when the reply starts to arrive, or at each piece of it."""
 
     async def close(self) -> None: ...
 

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import sys
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -17,6 +18,7 @@ ANTHROPIC, OPENAI, OLLAMA, OFFLINE = "anthropic", "openai", "ollama", "offline"
 DEFAULT_CLAUDE = "anthropic:claude-sonnet-5-6"
 DEFAULT_OFFLINE = "offline:google-t5/t5-small"
 SEARXNG = "searxng"
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 _USD_A_SEARCH = 0.01  # Anthropic's.
 
 
@@ -24,14 +26,17 @@ class Provider(NamedTuple):
     default_url: str
     url_variable: str
     key_variable: str
-    concurrency: int
+    concurrency: int  # To begin with.
+    most_concurrency: int
 
 
 PROVIDERS = {
-    ANTHROPIC: Provider("https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", 96),
-    OPENAI: Provider("https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", 16),
-    OLLAMA: Provider("http://127.0.0.1:11434", "OLLAMA_BASE_URL", "OLLAMA_API_KEY", 2),
-    OFFLINE: Provider("", "", "", 2 * (os.cpu_count() or 1)),
+    ANTHROPIC: Provider(
+        "https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", 96, 512
+    ),
+    OPENAI: Provider("https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", 16, 512),
+    OLLAMA: Provider("http://127.0.0.1:11434", "OLLAMA_BASE_URL", "OLLAMA_API_KEY", 2, 16),
+    OFFLINE: Provider("", "", "", 2 * CORES, 2 * CORES),
 }
 
 
@@ -43,9 +48,14 @@ class Price(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cache_read: float | None = None
     cache_write: float | None = None
 
-    def of(self, usage: Usage) -> float:
+    @property
+    def rates(self) -> tuple[float, float, float, float]:
         cache_read = self.input if self.cache_read is None else self.cache_read
         cache_write = self.input * 1.25 if self.cache_write is None else self.cache_write
+        return self.input, self.output, cache_read, cache_write
+
+    def of(self, usage: Usage) -> float:
+        *_, cache_read, cache_write = self.rates
         return (
             usage.input_tokens * self.input
             + usage.output_tokens * self.output
@@ -70,11 +80,16 @@ class Connection(msgspec.Struct, frozen=True):
     base_url: str
     price: Price
     concurrency: int
+    most_concurrency: int
     timeout_s: float = 600  # For one try at a call.
     patience_s: float = 120  # For a call that keeps failing.
     context_tokens: int = 8192  # What Ollama is told to allow.
     folder: str = ""  # Where an offline model lies.
     searxng: str = ""
+    batch: bool = False  # Its prices are then halved already.
+    others: tuple[
+        tuple[str, Price], ...
+    ] = ()  # The models that some roles have, on the same server.
 
     @property
     def provider(self) -> str:
@@ -89,6 +104,10 @@ class Connection(msgspec.Struct, frozen=True):
         """For weighing one piece of work against another, which a free model's time needs too."""
         is_free = not (self.price.input or self.price.output)
         return listed_prices()[DEFAULT_CLAUDE] if is_free else self.price
+
+    def for_model(self, model: str) -> "Connection":
+        price = dict(self.others).get(model)
+        return msgspec.structs.replace(self, model=model, price=price) if price else self
 
     def key(self) -> str:
         variable = PROVIDERS[self.provider].key_variable

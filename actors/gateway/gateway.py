@@ -1,10 +1,12 @@
 """The gateway: answers roles' questions from the log where it can, and from a model otherwise."""
 
 import asyncio
-from collections.abc import Mapping
-from typing import Any, cast
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 import msgspec
+from msgspec.structs import replace
 
 from subtroupe.actors.gateway.allowance import Allowance
 from subtroupe.actors.gateway.calls import (
@@ -20,9 +22,11 @@ from subtroupe.actors.gateway.connection import ANTHROPIC, OFFLINE, OLLAMA, Conn
 from subtroupe.actors.gateway.dispatcher import Dispatcher
 from subtroupe.actors.gateway.ledger import Ledger, Limits
 from subtroupe.actors.gateway.offline import engine as offline_engine
+from subtroupe.actors.gateway.till import Till
 from subtroupe.actors.log_writer import Recorder
 from subtroupe.actors.questions import Answer, Answered, Question
 from subtroupe.actors.tools.kit import SEARCH_WEB, Query
+from subtroupe.errors import Stopped, SubtroupeError, disk_is_full
 from subtroupe.events.assignments import Job
 from subtroupe.events.digest import digest
 from subtroupe.events.records import to_record
@@ -31,18 +35,29 @@ from subtroupe.events.values import Reply, Work
 from subtroupe.projections.spend import Spend
 from subtroupe.subtitles.detection import best_rival
 
+if TYPE_CHECKING:
+    from subtroupe.actors.gateway.chat.batches import Batches
+
 UNRECORDED = "the log has no reply to this request"
 
 
 class Gateway:
     def __init__(
-        self, log: Recorder, connections: Mapping[str, Connection], limits: Limits | None
+        self,
+        log: Recorder,
+        connections: Mapping[str, Connection],
+        limits: Limits | None,
+        make_backend: Callable[[Connection], Backend] | None = None,
     ) -> None:
         """`connections` is by series. A series without one is answered from its log alone."""
+        self._make_backend = make_backend or backend_for
         self._log = log
         self._connections = connections
         self._limits = limits
-        self._ledger: Ledger | None = None
+        self._ledger = Ledger(limits) if limits and connections else None
+        self._till = Till(self._ledger) if self._ledger else None
+        self._batches: dict[tuple[str, Connection], Batches] = {}
+        self._stop: SubtroupeError | None = None
         self._dispatchers: dict[Connection, Dispatcher] = {}
         self._under_way: dict[tuple[str, str], asyncio.Task[Reply]] = {}
         self._allowances: dict[str, Allowance] = {}
@@ -50,6 +65,7 @@ class Gateway:
 
     async def ask(self, question: Question[Answer]) -> Answered[Answer]:
         job, calls = question.job, []
+        job = replace(job, model=job.preset.models.get(question.work.role, job.model))
 
         async def call(work: Work, request: Request | ToolUse) -> Reply:
             request_hash = digest(job.model, type(request).__name__, request)
@@ -75,7 +91,7 @@ class Gateway:
 
     async def prepare(self) -> None:
         """Imports the SDK, or loads the model, that the first series needs."""
-        self._dispatcher(next(iter(self._connections), ""))
+        self._dispatcher(next(iter(self._connections), ""), "")
 
     async def status(self) -> tuple[Spend, str]:
         """What this gateway has bought so far, and the fault that it is waiting out, if any."""
@@ -83,8 +99,7 @@ class Gateway:
 
     async def drain(self) -> None:
         """Sends nothing more, and returns once the replies in flight are in the log."""
-        for dispatcher in self._dispatchers.values():
-            dispatcher.stop()
+        self._halt(Stopped("the run was stopped"))
         while self._under_way:
             await asyncio.wait(self._under_way.values())
 
@@ -103,7 +118,7 @@ class Gateway:
         call = call_id(work, request_hash)
         if recorded := await self._log.find_reply(job.series, call):
             return recorded
-        dispatcher = self._dispatcher(job.series)
+        dispatcher = self._dispatcher(job.series, job.model)
         if dispatcher is None:
             return Reply("", failure=UNRECORDED)
         called: Called
@@ -111,28 +126,39 @@ class Gateway:
             reply = await self._tool_result(job, request, dispatcher.connection)
             called = ToolUsed(work, request_hash, reply, request.tool, request.arguments)
         else:
-            (sent, received, reply), seconds = await self._send(job, request, dispatcher)
+            (sent, received, reply), seconds = await self._send(job, call, request, dispatcher)
             usd = dispatcher.connection.price.of(reply.usage)
             called = ModelCalled(
                 work, request_hash, reply, job.model, sent, received, usd, round(seconds, 3)
             )
             self._spend += Spend.of([called])
-        if await self._log.append(job.series, [to_record(called, job.take)]):
-            # Another gateway got there first, and only the committed reply may be used.
-            return await self._log.find_reply(job.series, call) or reply
-        return reply
+        try:
+            had = await self._log.append(job.series, [to_record(called, job.take)])
+        except Exception as error:
+            # Nothing more is bought that could not be kept.
+            self._halt(
+                error
+                if isinstance(error, SubtroupeError)
+                else disk_is_full(error) or Stopped(str(error))
+            )
+            raise
+        # Another gateway may have got there first, and only the committed reply may be used.
+        return (had and await self._log.find_reply(job.series, call)) or reply
 
     async def _send(
-        self, job: Job, request: Request, dispatcher: Dispatcher
+        self, job: Job, call: str, request: Request, dispatcher: Dispatcher
     ) -> tuple[Exchange, float]:
+        is_batched = dispatcher.connection.batch
+        via = partial(self._batches_of(job.series, dispatcher).send, call) if is_batched else None
+        send = partial(dispatcher.send, request, job.take, via)
         if job.allowance_usd is None:
-            return await dispatcher.send(request)
+            return await send()
         allowance = self._allowances.setdefault(job.take, Allowance(job.allowance_usd))
         price = dispatcher.connection.notional_price
         most_usd = spent_usd = price.of(usage_bounds(request)[1])
         await allowance.hold(most_usd)
         try:
-            exchange, seconds = await dispatcher.send(request)
+            exchange, seconds = await send()
             spent_usd = price.of(exchange.reply.usage)
             return exchange, seconds
         finally:
@@ -154,16 +180,33 @@ class Gateway:
         if not task.cancelled():
             task.exception()  # Whoever still waits is told; nobody else need be.
 
-    def _dispatcher(self, series: str) -> Dispatcher | None:
-        connection = self._connections.get(series)
-        if connection is None or self._limits is None:
+    def _halt(self, cause: SubtroupeError) -> None:
+        self._stop = self._stop or cause
+        for dispatcher in self._dispatchers.values():
+            dispatcher.stop(cause)
+        for batches in self._batches.values():
+            batches.stop()
+
+    def _dispatcher(self, series: str, model: str) -> Dispatcher | None:
+        if series not in self._connections or self._till is None:
             return None
+        connection = self._connections[series].for_model(model)
         if connection not in self._dispatchers:
-            self._ledger = self._ledger or Ledger(self._limits)
-            self._dispatchers[connection] = Dispatcher(
-                connection, backend_for(connection), self._ledger
-            )
+            dispatcher = Dispatcher(connection, self._make_backend(connection), self._till)
+            self._dispatchers[connection] = dispatcher
+            if self._stop:
+                dispatcher.stop(self._stop)
         return self._dispatchers[connection]
+
+    def _batches_of(self, series: str, dispatcher: Dispatcher) -> "Batches":
+        from subtroupe.actors.gateway.chat.batches import Batches
+        from subtroupe.actors.gateway.chat.claude import ClaudeBackend
+
+        key = series, dispatcher.connection
+        if key not in self._batches:
+            assert isinstance(dispatcher.backend, ClaudeBackend)
+            self._batches[key] = Batches(key[1], dispatcher.backend, self._log, series)
+        return self._batches[key]
 
 
 def backend_for(connection: Connection) -> Backend:

@@ -49,6 +49,11 @@ def weak_translators(standings: Sequence[Standing], preset: Preset) -> tuple[str
     )
 
 
+def is_weak(best_marks: Sequence[float], preset: Preset) -> bool:
+    """Whether the team as a whole often needs the refiner."""
+    return sum(mark < preset.refine_below for mark in best_marks) >= _WEAK_SHARE * len(best_marks)
+
+
 def telling_cases(cases: Sequence[Case], weak: Sequence[str], preset: Preset) -> tuple[Case, ...]:
     """Those that the user corrected, and each weak translator's worst in turn."""
     marks = [marks_in(case) for case in cases]

@@ -32,7 +32,7 @@ def ruling(comparison: Comparison) -> tuple[bool, str]:
         return False, "it affects none of the gate's lines, so it could not be tested"
     tally = f"won {c.won} and lost {c.lost} of {c.lines} lines"
     if c.p_value < LEVEL:
-        return True, f"it {tally}, gaining {c.gain:.2f} a line (p = {c.p_value:.3f})"
+        return True, f"it {tally}, gaining {c.gain:.2f} a line (p = {c.p_value:.2g})"
     if c.most_lost <= MOST_LOST and c.cost_ratio <= MOST_COST_RATIO:
         return True, f"it {tally}, which is a tie, at {c.cost_ratio:.0%} of the cost"
     return False, f"it {tally}, which shows no gain ({c.gain:+.2f} a line, p = {c.p_value:.2f})"

@@ -46,6 +46,8 @@ def main(
     chosen = [name.strip() for name in systems.split(",")]
     if unknown := [name for name in chosen if name not in SYSTEMS]:
         raise BadInput(f"there is no system called {unknown[0]!r}")
+    if not folder.is_dir():
+        raise BadInput(f"{folder} is not a folder")
     if out.resolve().is_relative_to(folder.resolve()):
         raise BadInput(
             "--out must lie outside the folder, or its files would be taken for people's"
@@ -59,7 +61,9 @@ def main(
     if is_offline(translating) and "peer" in chosen:
         _say("PySubtrans is left out: it needs a chat model.")
         chosen.remove("peer")
-    _claim(out, model)
+    note = out / "model.txt"  # Finished runs are not made again, so they must be this model's.
+    if any(out.glob("*/*/runs/*/result.json")) and (earlier := note.read_text("utf-8")) != model:
+        raise BadInput(f"{out} holds the runs of {earlier}; name another --out")
     shows = []
     for language in targets_in(to):
         found, left_out = build(folder, language, out)
@@ -75,16 +79,8 @@ def main(
     _say(f"{len(shows)} series, {len(chosen)} systems, {repeats} repeats: about {usd:.2f} USD.")
     if usd and not yes:
         typer.confirm(f"Spend up to {budget:.2f} USD?", abort=True, err=True)
-    print(arena.run(budget, out), end="")
-
-
-def _claim(out: Path, model: str) -> None:
-    """Finished runs are not made again, so they must be this model's."""
-    note = out / "model.txt"
-    if note.exists() and (earlier := note.read_text("utf-8")) != model:
-        raise BadInput(f"{out} holds the runs of {earlier}; name another --out")
-    out.mkdir(parents=True, exist_ok=True)
     note.write_text(model, "utf-8")
+    print(arena.run(budget, out), end="")
 
 
 def _say(text: str) -> None:

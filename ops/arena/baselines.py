@@ -19,6 +19,7 @@ from subtroupe.actors.gateway.connection import OFFLINE
 from subtroupe.actors.gateway.dispatcher import Dispatcher
 from subtroupe.actors.gateway.gateway import backend_for
 from subtroupe.actors.gateway.ledger import Ledger
+from subtroupe.actors.gateway.till import Till
 from subtroupe.actors.guards.junk import visible
 from subtroupe.actors.questions import Line
 from subtroupe.actors.together import together
@@ -64,7 +65,7 @@ async def _metered(settings: Settings) -> AsyncIterator[Meter]:
     connection = made_ready(choose_connection(settings, None, False), settings.cache)
     settings.store.mkdir(parents=True, exist_ok=True)
     with closing(Ledger(new_limits(settings))) as ledger:
-        dispatcher = Dispatcher(connection, backend_for(connection), ledger)
+        dispatcher = Dispatcher(connection, backend_for(connection), Till(ledger))
         try:
             yield Meter(dispatcher)
         finally:

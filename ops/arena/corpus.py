@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from subtroupe.actors.guards.junk import ECHO, find_fault
 from subtroupe.errors import BadInput, cause_of
+from subtroupe.events.digest import digest
 from subtroupe.runners.learning.sampling import split_of
 from subtroupe.runners.library import Library
 from subtroupe.runners.preference import Preference
-from subtroupe.runners.scoring.sheets import translations_in
+from subtroupe.runners.scoring.sheets import LEAST_COVERAGE, translations_in
 from subtroupe.runners.source import Source
 from subtroupe.runners.store import Store, series_key
 from subtroupe.subtitles.corrections import text_of
@@ -21,7 +22,6 @@ from subtroupe.subtitles.reading import parse, read_text
 from subtroupe.subtitles.scoring.rows import place, rows_of, spoken, text_in
 from subtroupe.subtitles.script import Script
 
-_LEAST_SHARE_TRANSLATED = 0.7
 _CREDIT = re.compile(
     r"https?://|www\.|opensubtitles|addic7ed|\b(?:sub(?:title)?s|sync(?:ed)?|ripped) by\b", re.I
 )
@@ -78,7 +78,8 @@ def build(folder: Path, language: str, out: Path) -> tuple[list[Show], list[str]
             left_out.append(f"{name}: one episode cannot be split")
             continue
         source_language = pairs[split.training[0]].source_language
-        home = out / series_key(name) / language
+        # Runs are kept, so a corpus that has changed must not find them.
+        home = out / series_key(name) / f"{language}-{digest(sorted(pairs.items()))[:8]}"
         shows.append(Show(name, source_language, language, home, split.training, split.held_out))
         _save(shows[-1], pairs)
     return shows, left_out
@@ -101,7 +102,7 @@ def _cleaned(source: Source, reference: Path, language: str) -> _Pair:
         for row in rows
         if placed[row.id]
     )
-    if translated < _LEAST_SHARE_TRANSLATED * len(rows):
+    if translated < LEAST_COVERAGE * len(rows):
         raise BadInput(f"its reference translates {translated} of {len(rows)} sentences")
     return pair
 

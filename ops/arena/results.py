@@ -43,14 +43,15 @@ def table(show: Show, outcome: Outcome) -> Iterator[str]:
         *(_COLUMNS[name] for name in columns),
         f"{_COLUMNS[quality].rstrip(' ↓')} less `standard`'s (95%)",
     ]
-    yield f"| System | {' | '.join(heads)} | Learned | USD | Seconds |"
+    yield f"| System | {' | '.join(heads)} | Policy changed | USD | Seconds |"
     yield "|---" * (len(heads) + 4) + "|"
     for name, repeats in outcome.items():
         cells = [_spread(_values(repeats, column), 1 + (column == OVERALL)) for column in columns]
         cells.append("" if name == STANDARD else _gap(repeats, quality))
         results = [repeat.result for repeat in repeats]
         learned = sum(result.policy_version > 0 for result in results)
-        cells.append(f"{learned} of {len(results)}" if learned else "–")
+        tried = any(result.epochs for result in results)
+        cells.append(f"{learned} of {len(results)}" if tried else "not tried")
         cells += [_spread([r.usd for r in results], 2), _spread([r.seconds for r in results], 0)]
         yield f"| {SYSTEMS[name].title} | {' | '.join(cells)} |"
     yield ""

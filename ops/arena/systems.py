@@ -47,6 +47,7 @@ class Result(msgspec.Struct):
     usd: float
     seconds: float
     policy_version: int
+    epochs: int
 
 
 class Entrant:
@@ -80,13 +81,14 @@ class Entrant:
         settings = self._settings.model_copy(update={"budget": budget_usd, "monthly_cap": 1e9})
         if self.system.baseline:
             spent = usd = asyncio.run(self.system.baseline(show, self._out, settings))
-            version = 0
+            version = epochs = 0
         else:
             spent = self._troupe(settings)
             paid = "SELECT sum(body.usd::DOUBLE) FROM events WHERE type = 'model_called'"
             usd = subtroupe.query_log(show.name, paid, settings=settings).rows[0][0] or 0
-            version = subtroupe.show_policy(show.name, show.language, settings=settings).version
-        result = Result(usd, round(clock() - began, 1), version)
+            policy = subtroupe.show_policy(show.name, show.language, settings=settings)
+            version, epochs = policy.version, len(policy.epochs)
+        result = Result(usd, round(clock() - began, 1), version, epochs)
         self.held_out.mkdir(exist_ok=True)
         for name in (show.file(episode, show.language) for episode in show.held_out):
             written = self._out / name

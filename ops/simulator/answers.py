@@ -75,10 +75,11 @@ class _Asked:
         self.language = _known(
             fields.get("into", "en").rpartition("[")[2].rstrip("]").partition("-")[0]
         )
-        self.glossary = {term["source"]: term["target"] for term in fields.get("terms", [])}
+        self.glossary = {term[0]: term[1] for term in fields.get("terms", [])}
 
     def translate(self, line: Json) -> str:
-        voice = str(chance(self.role, line.get("best_so_far"), line.get("translation")))
+        given = (line.get(name) for name in ("best_so_far", "translation", "turned_down"))
+        voice = str(chance(self.role, *given))
         return translate(line["text"], self.language, voice, self.glossary)
 
 
@@ -164,7 +165,7 @@ def _draft(asked: _Asked, lines: list[Json]) -> Json:
 
 
 def _refine(asked: _Asked, lines: list[Json]) -> Json:
-    return {"lines": [line | {"lost": ""} for line in _draft(asked, lines)["lines"]]}
+    return {"lines": _draft(asked, lines)["lines"], "losses": []}
 
 
 def _judge(asked: _Asked, lines: list[Json]) -> Json:
@@ -172,14 +173,13 @@ def _judge(asked: _Asked, lines: list[Json]) -> Json:
     for line in lines:
         luck = chance(line["text"], "score")
         best = 7.0 if luck < RESCUE_SHARE else 8.2 if luck < RESCUE_SHARE + REFINE_SHARE else 9.0
-        ranked = sorted(line["options"], key=lambda option: chance(option["text"]))
+        ranked = sorted(line["options"].values(), key=chance)
         marks = [
             {
-                "option": option["option"],
-                "critique": filler(CRITIQUE_TOKENS, option["text"]),
-                "score": best - 0.5 * ranked.index(option),
+                "why": filler(CRITIQUE_TOKENS, text),
+                "score": best - 0.5 * ranked.index(text),
             }
-            for option in line["options"]
+            for text in line["options"].values()
         ]
         judged.append({"id": line["id"], "marks": marks})
     return {"lines": judged}
@@ -217,7 +217,7 @@ def _propose(asked: Json) -> Json:
     )
     rejected = " ".join(asked.get("rejected", []))
     fresh = [text for text, _ in critiques.most_common() if text and text not in rejected]
-    weak = [each["name"] for each in asked["translators"] if each.get("weak")]
+    weak = [each["name"] for each in asked["translators"] if each.get("editable")]
     edits = [
         {"reason": filler(_NOTE_TOKENS, rule), "translators": weak, "rule": rule, "replaces": ""}
         for rule in fresh[:1]

@@ -22,10 +22,11 @@ def with_flaw(request: Request, reply: Reply) -> Reply:
         answer = json.loads(reply.text)
         for line in answer.get("changes") or answer["lines"]:
             given = asked[line["id"]]
-            texts = {option["option"]: option["text"] for option in given.get("options", [])}
-            for mark in line.get("marks", []):
-                if texts[mark["option"]].startswith(FILLER):
-                    mark |= {"score": mark["score"] - _PENALTY, "critique": CRITIQUE}
+            for mark, text in zip(
+                line.get("marks", []), given.get("options", {}).values(), strict=True
+            ):
+                if text.startswith(FILLER):
+                    mark |= {"score": mark["score"] - _PENALTY, "why": CRITIQUE}
             if "new_terms" in answer:
                 is_flawed = CRITIQUE not in request.system and chance(given["text"]) < _FLAWED_SHARE
             else:

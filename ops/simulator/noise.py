@@ -16,8 +16,8 @@ def noisy(seed: int) -> Callable[[Request, Reply], Reply]:
         if "marks" in json.dumps(request.schema):
             answer = json.loads(reply.text)
             for line in answer["lines"]:
-                for mark in line["marks"]:
-                    luck = chance(seed, request.user, line["id"], mark["option"])
+                for place, mark in enumerate(line["marks"]):
+                    luck = chance(seed, request.user, line["id"], place)
                     mark["score"] = round(10 * luck, 1)
             reply.text = json.dumps(answer)
         elif "rule_edits" in request.schema.get("properties", {}):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+HANG = "hang"  # As a reply's stop: it never comes.
+
 
 def tokens_in(text: str) -> int:
     return -(-len(text.encode()) // 4)

@@ -4,8 +4,8 @@ import asyncio
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -15,8 +15,9 @@ from aiohttp import web
 
 from ops.simulator import anthropic_api, openai_api
 from ops.simulator.answers import answer, arguments_for, tool_to_call
+from ops.simulator.batches import Batches
 from ops.simulator.relay import relayed
-from ops.simulator.request import Refused, Reply, Request
+from ops.simulator.request import HANG, Refused, Reply, Request
 
 FIRST_TOKEN_S = 1.0
 TOKENS_A_SECOND = 60
@@ -34,14 +35,32 @@ class Simulator:
     # For tests of fault handling: may change a reply, or raise Refused. A stop of "" cuts the
     # stream short.
     tamper: Callable[[Request, Reply], Reply] = lambda request, reply: reply
+    max_calls: int = MAX_CALLS
+    slots: int | None = None  # As a local server: it works on so many, and queues the rest.
+    context_tokens: int | None = None
+    spend_cap_calls: int | None = None
+    speed: float = 1
     totals: Counter[str] = field(default_factory=Counter)
     _in_flight: int = 0
     _cached_until: dict[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.batches = Batches(self._batched_reply_to)
+        self._working = 0
+        self._freed = asyncio.Condition()
 
     def application(self) -> web.Application:
         app = web.Application(client_max_size=32 * 2**20)
         app.router.add_post("/v1/messages", partial(self._serve, anthropic_api))
         app.router.add_post("/v1/chat/completions", partial(self._serve, openai_api))
+        for method, path, handler in (
+            ("POST", "", self.batches.create),
+            ("GET", "/{batch}", self.batches.retrieve),
+            ("GET", "/{batch}/results", self.batches.results),
+        ):
+            app.router.add_route(
+                method, f"/v1/messages/batches{path}", partial(self._keyed, handler)
+            )
         app.router.add_get("/v1/models", self._list_models)
         app.router.add_get("/totals", self._report_totals)
         return app
@@ -75,15 +94,43 @@ class Simulator:
         models = [{"id": name, "type": "model", "object": "model"} for name in anthropic_api.MODELS]
         return web.json_response({"object": "list", "data": models, "has_more": False})
 
+    async def _keyed(
+        self, handler: Callable[[web.Request], Awaitable[web.Response]], http: web.Request
+    ) -> web.Response:
+        try:
+            self._check_key(anthropic_api, http)
+            return await handler(http)
+        except Refused as refused:
+            return _refusal(anthropic_api, refused)
+
+    async def _batched_reply_to(self, request: Request) -> Reply:
+        reply = await self._reply_to(request)
+        self.totals["batched"] += 1
+        self._cache(request)
+        return reply
+
+    @asynccontextmanager
+    async def _slot(self) -> AsyncIterator[None]:
+        async with self._freed:
+            await self._freed.wait_for(lambda: self._working < (self.slots or self.max_calls))
+        self._working += 1
+        try:
+            yield
+        finally:
+            self._working -= 1
+            async with self._freed:
+                self._freed.notify_all()
+
     async def _serve(self, api: ModuleType, http: web.Request) -> web.StreamResponse:
         self._in_flight += 1
         try:
             self._check_key(api, http)
             request = await _read(api, http)
-            if self._in_flight > MAX_CALLS:
-                raise Refused(429, f"more than {MAX_CALLS} calls at a time", retry_after_s=1)
+            if self._in_flight > self.max_calls:
+                raise Refused(429, f"more than {self.max_calls} calls at a time", 1 / self.speed)
             self.totals["most_at_once"] = max(self.totals["most_at_once"], self._in_flight)
-            return await self._respond(api, http, request, await self._reply_to(request))
+            async with self._slot():
+                return await self._respond(api, http, request, await self._reply_to(request))
         except Refused as refused:
             self.totals["refused"] += 1
             return _refusal(api, refused)
@@ -97,6 +144,15 @@ class Simulator:
             raise Refused(401, f"invalid API key: {given}")
 
     async def _reply_to(self, request: Request) -> Reply:
+        if self.spend_cap_calls is not None and self.totals["calls"] >= self.spend_cap_calls:
+            raise Refused(429, "enforced_spend_limit_reached")
+        wanted = request.input_tokens + (request.max_tokens or 0)
+        if self.context_tokens and wanted > self.context_tokens:
+            asked = f" ({request.max_tokens} in the completion)" * bool(request.max_tokens)
+            limit = f"maximum context length is {self.context_tokens} tokens"
+            raise Refused(400, f"{limit}, and you requested {wanted}{asked}")
+        if self.context_tokens and not request.max_tokens:
+            request.max_tokens = self.context_tokens - request.input_tokens + 1
         now = time.monotonic()
         prefixes = request.cache_prefixes
         read = max((n for key, n in prefixes if self._cached_until.get(key, 0) > now), default=0)
@@ -128,10 +184,11 @@ class Simulator:
     async def _respond(
         self, api: ModuleType, http: web.Request, request: Request, reply: Reply
     ) -> web.StreamResponse:
-        await self._wait(FIRST_TOKEN_S)
-        for key, _ in request.cache_prefixes:
-            self._cached_until[key] = time.monotonic() + _CACHE_LIFE_S
-        writing_s = reply.output_tokens / TOKENS_A_SECOND
+        await self._wait(FIRST_TOKEN_S / self.speed)
+        if reply.stop == HANG:
+            await asyncio.Event().wait()
+        self._cache(request)
+        writing_s = reply.output_tokens / TOKENS_A_SECOND / self.speed
         if not request.streamed:
             await self._wait(writing_s)
             return web.json_response(api.whole(request, reply))
@@ -150,6 +207,10 @@ class Simulator:
             await self._wait(begun + writing_s * place / (len(events) - 1) - time.monotonic())
             await response.write(event.encode())
         return response
+
+    def _cache(self, request: Request) -> None:
+        for key, _ in request.cache_prefixes:
+            self._cached_until[key] = time.monotonic() + _CACHE_LIFE_S
 
     async def _wait(self, seconds: float) -> None:
         if not (self.instant or self.relay):

@@ -141,11 +141,16 @@ def use(
     store: StoreOption = None,
 ) -> None:
     """Go back to a version, or take a policy that was exported."""
-    from subtroupe import load_settings, use_policy
+    from subtroupe import diff_policy, load_settings, use_policy
+    from subtroupe.runners.store import store_of
 
+    settings = load_settings(store=store)
     chosen = int(choice) if re.fullmatch("[0-9]{1,9}", choice) else choice
-    version = use_policy(series, to, chosen, settings=load_settings(store=store))
-    print(f"Version {version} is used from now on. Finished episodes change only with --redo.")
+    name = series if store_of(settings).has(series) else f"{series}, which is a new series,"
+    version = use_policy(series, to, chosen, settings=settings)
+    print(printable(f"{name} uses version {version} for --to {to} from now on."))
+    for change in diff_policy(series, to, settings=settings).changes:
+        print(printable(change))
 
 
 @policy.command()

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from subtroupe.errors import SubtroupeError
+from subtroupe.errors import SubtroupeError, disk_is_full
 from subtroupe.runners.cli import (
     check_command,
     correct_commands,
@@ -73,9 +73,11 @@ def main() -> None:
         sys.exit(_EXIT_INTERRUPTED)
     except SubtroupeError as error:
         _fail(str(error), error.exit_code)
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except Exception as error:
+        if full := disk_is_full(error):
+            _fail(str(full), full.exit_code)
+        if isinstance(error, OSError):
+            _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
         if os.environ.get("SUBTROUPE_DEBUG"):
             raise
         _fail(f"unexpected {type(error).__name__}: {error} (SUBTROUPE_DEBUG=1 shows where)", 1)

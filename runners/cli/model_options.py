@@ -31,7 +31,7 @@ TokenCapOption = Annotated[
     int | None, Option(metavar="N", help="The most tokens that this run uses.")
 ]
 RayOption = Annotated[
-    str | None, Option(metavar="local|none", help="Where the roles run. [default: local]")
+    str | None, Option(metavar="local|none|ADDRESS", help="Where the roles run. [default: local]")
 ]
 DryRunOption = Annotated[bool, Option("--dry-run", help="Print the estimate and stop.")]
 

@@ -54,7 +54,8 @@ class RunDisplay(Observer):
             transient=True,
         )
         self._row: TaskID | None = None
-        self._last_logged: tuple[str, int] | None = None
+        self._files: dict[str, TaskID] = {}  # A row for each that is under way.
+        self._logged: dict[str, int] = {}
         self._trouble = ""
         self._said: set[str] = set()
 
@@ -84,7 +85,11 @@ class RunDisplay(Observer):
             self._say(f"{plan.series}: {work} with {plan.model}, {plan.preset}: {cost}")
         for learning in plan.learning:
             self._say(
-                _planned_learning(learning, is_automatic=plan.episodes > 0, is_free=is_offline)
+                _planned_learning(
+                    learning,
+                    is_automatic=plan.episodes > 0,
+                    has_no_price=is_offline or not plan.episodes,
+                )
             )
         notes = [_LITERAL] * is_offline + [PAPER_DEPARTURES] * (plan.preset == "paper")
         for note in notes + [
@@ -125,9 +130,13 @@ class RunDisplay(Observer):
         stage = "briefing, drafting" if share == 0 else "revising" if share == 1 else f"{share:.0%}"
         if self._row is not None:
             # A little is kept back for the revision, and so that the spinner goes on turning.
-            self._bar.update(self._row, description=name, total=1.05, completed=share, stage=stage)
-        elif self._last_logged != (file.output, step):
-            self._last_logged = file.output, step
+            if file.source + file.language not in self._files:
+                row = self._bar.add_task(name, total=1.05, stage="", spend="")
+                self._files[file.source + file.language] = row
+            self._bar.update(self._files[file.source + file.language], completed=share, stage=stage)
+            self._bar.update(self._row, description="Translating", total=None, stage="")
+        elif self._logged.get(file.output) != step:
+            self._logged[file.output] = step
             self._log.info("translating", file=name, done=f"{share:.0%}")
 
     def spent(self, spend: Spend, trouble: str) -> None:
@@ -141,6 +150,8 @@ class RunDisplay(Observer):
         self._trouble = trouble
 
     def finished(self, file: FileReport) -> None:
+        if (row := self._files.pop(file.source + file.language, None)) is not None:
+            self._bar.remove_task(row)
         if not self._console.is_terminal:
             self._log.info("written", file=printable(file.output), calls=file.spend.calls)
 
@@ -175,7 +186,7 @@ def print_summary(report: Report, *, dry_run: bool, problems_only: bool) -> None
         )
 
 
-def _planned_learning(learning: LearningReport, *, is_automatic: bool, is_free: bool) -> str:
+def _planned_learning(learning: LearningReport, *, is_automatic: bool, has_no_price: bool) -> str:
     name = f"{learning.series}, {language_name(learning.language)}"
     if learning.message:
         return f"{name}: nothing is learned now, as {learning.message}."
@@ -183,7 +194,7 @@ def _planned_learning(learning: LearningReport, *, is_automatic: bool, is_free: 
     return (
         f"{name}: learns its policy {'once ' * is_automatic}from {learning.sentences:,} sentences "
         f"of {first}{f' to {last}' * (first != last)}, in {count(learning.planned_epochs, 'epoch')}"
-        + f", for about {learning.estimate.usd:.2f} USD" * (not is_free)
+        + f", for about {learning.estimate.usd:.2f} USD" * (not has_no_price)
         + "; --no-learn turns this off" * is_automatic
         + "."
     )

@@ -52,7 +52,7 @@ def _notes(system: SystemReport, judge: str) -> Iterator[str]:
     if system.is_judged_by_itself:
         yield "The judge is the model that translated it, and may favour its own wording."
     elif judge and not system.translated_by:
-        yield "Its translator is not known, so it may be the judge."
+        yield "The log does not say who translated it. If the judge did, it may favour it."
     for reason, windows in system.unjudged.items():
         yield f"The judge's answer for {count(windows, 'window')} is left out: {reason}."
     if judge and OVERALL not in system.scores:
@@ -65,13 +65,17 @@ def _table(report: ScoreReport, labels: list[str]) -> Iterator[str]:
     systems = report.systems
     shown = {name: score for system in systems for name, score in system.scores.items()}
     nested = {kind for name, d in DIMENSIONS.items() if name in shown for kind in d.types}
-    columns = "".join(f"{label:>8}" for label in labels) + "   A - B (95%)" * (len(labels) > 1)
+    has_intervals = any(difference.interval for difference in report.differences.values())
+    columns = "".join(f"{label:>8}" for label in labels)
+    columns += "   A - B" * (len(labels) > 1) + " (95% interval)" * has_intervals
     for title, group in groupby(shown.items(), lambda item: _title(item[1])):
         yield from ("", f"{title:<32}{columns}")
         for name, score in group:
             family = score.signature.partition("|")[0]
             digits = 2 if family == "SubMQM" else 1
-            unit = " (%)" * (family in ("terms", "norms")) + " (code)" * (name in COUNTED_TYPES)
+            unit = " (%)" * (family in ("coverage", "terms", "norms")) + " (code)" * (
+                name in COUNTED_TYPES
+            )
             own = (system.scores.get(name) for system in systems)
             cells = "".join(f"{s.value:>8.{digits}f}" if s else f"{'–':>8}" for s in own)
             gap = _gap(report.differences.get(name), systems[0].path, digits)

@@ -1,5 +1,7 @@
 """`subtroupe translate`."""
 
+import os
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -76,6 +78,9 @@ def translate(
     no_learn: Annotated[
         bool, Option("--no-learn", help="Do not learn a policy when a series has four episodes.")
     ] = False,
+    batch: Annotated[
+        bool, Option("--batch", help="Use Claude's Message Batches: half the price, and hours.")
+    ] = False,
     budget: BudgetOption = None,
     monthly_cap: MonthlyCapOption = None,
     price: PriceOption = None,
@@ -87,6 +92,17 @@ def translate(
     ] = False,
     dry_run: DryRunOption = False,
     redo: Annotated[bool, Option("--redo", help="Translate finished episodes anew.")] = False,
+    limit: Annotated[
+        int | None, Option(metavar="N", help="Translate only the N newest files that need it.")
+    ] = None,
+    wait: Annotated[
+        bool | None,
+        Option(
+            "--wait/--no-wait",
+            help="Wait for a series that another run has, or skip it. [default: skip it if "
+            "folders are scanned with no terminal]",
+        ),
+    ] = None,
     force: ForceOption = False,
     store: StoreOption = None,
     as_json: JsonOption = False,
@@ -110,6 +126,7 @@ def translate(
         learn=False if no_learn else None,
         token_cap=token_cap,
         ray=ray,
+        batch=batch or None,
         searxng=searxng,
         format=to_format,
         bilingual=bilingual or None,
@@ -131,6 +148,8 @@ def translate(
             dry_run=dry_run,
             redo=redo,
             force=force,
+            limit=limit,
+            wait=not _is_unattended(paths or ()) if wait is None else wait,
             settings=settings,
             observer=display,
         )
@@ -140,6 +159,11 @@ def translate(
     if as_json:
         print_json(report)
     raise typer.Exit(report.exit_code)
+
+
+def _is_unattended(paths: Sequence[Path]) -> bool:
+    """A scan will come round again, but a hook that names one file would not."""
+    return any(map(Path.is_dir, paths)) and not any(map(os.isatty, range(3)))
 
 
 def _copy_sample() -> Path:

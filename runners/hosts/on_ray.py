@@ -1,22 +1,18 @@
-"""Each role, the gateway and the log writer as a named Ray actor."""
+"""Each role, the gateway and the log writer as a named Ray actor. Roles have one on each worker."""
 
-from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any, cast
-
-import ray
-from ray.exceptions import RayError, RayTaskError
 
 from subtroupe.actors.gateway.gateway import Gateway
 from subtroupe.actors.log_writer import LogWriter, Recorder
 from subtroupe.actors.questions import Model
 from subtroupe.actors.troupe import ROLES
-from subtroupe.errors import Stopped
 from subtroupe.events.assignments import Assignment, Result
 from subtroupe.events.stored import Decision
+from subtroupe.runners.hosts.engines import backend_on
+from subtroupe.runners.hosts.remote import Node, Remote, Spread, this_node
 from subtroupe.runners.hosts.troupe import Cast
-
-# Actors keep nothing that the log lacks, so a dead one is restarted and asked again.
-_RESTARTS = 3
+from subtroupe.runners.hosts.workers import checked_workers
 
 
 class RoleActor:
@@ -27,58 +23,34 @@ class RoleActor:
         return await self._role.handle(assignment)
 
 
-class _Remote:
-    """Makes a named actor look like the object that it hosts, errors included."""
-
-    def __init__(self, name: str, actor: Any = None) -> None:
-        self._name = name
-        self._actor = actor or ray.get_actor(name)
-
-    @classmethod
-    def start(cls, name: str, hosted: type, *arguments: object) -> Any:
-        actor_class: Any = ray.remote(hosted)
-        restarts = {"max_restarts": _RESTARTS, "max_task_retries": _RESTARTS}
-        return cls(name, actor_class.options(name=name, num_cpus=0, **restarts).remote(*arguments))
-
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        """Travels as its name, which stays good when an actor that holds it is restarted."""
-        return _Remote, (self._name,)
-
-    def __getattr__(self, method: str) -> Callable[..., Coroutine[Any, Any, Any]]:
-        if method.startswith("_"):
-            raise AttributeError(method)
-
-        async def call(*arguments: object) -> Any:
-            try:
-                return await getattr(self._actor, method).remote(*arguments)
-            except RayTaskError as error:
-                raise error.cause from None
-            except RayError as error:
-                raise Stopped(f"the {self._name} keeps dying ({type(error).__name__})") from None
-
-        return call
-
-
 class RayTroupe:
-    def __init__(self, troupe: Cast, scratch: str) -> None:
-        self._wanted = troupe.roles
-        self._roles: dict[str, _Remote] = {}
-        self.log: Recorder = _Remote.start("log-writer", LogWriter, troupe.folders, scratch)
-        self.gateway: Gateway = _Remote.start(
-            "gateway", Gateway, self.log, troupe.connections, troupe.limits
+    def __init__(self, troupe: Cast, scratch: str, *, is_cluster: bool) -> None:
+        home, workers = this_node(), checked_workers() if is_cluster else []
+        self._wanted, self._spread = troupe.roles, Spread(workers)
+        self._roles: dict[tuple[str, Node], Remote] = {}
+        self._is_cluster = is_cluster
+        self.log: Recorder = Remote.start("log-writer", home, LogWriter, troupe.folders, scratch)
+        backends = partial(backend_on, workers) if is_cluster else None
+        self.gateway: Gateway = Remote.start(
+            "gateway", home, Gateway, self.log, troupe.connections, troupe.limits, backends
         )
 
     async def start(self) -> None:
         """What the first call needs gets the cores first; the rest start while it is in flight."""
-        self._role(self._wanted[0])
+        first = self._spread.nodes[0]
+        self._role(self._wanted[0], first)
         await self.gateway.prepare()
         for name in self._wanted:
-            self._role(name)
+            self._role(name, first)
 
     async def assign(self, assignment: Assignment[Result]) -> Result:
-        return cast(Result, await self._role(assignment.work.role).handle(assignment))
+        role = assignment.work.role
+        return cast(
+            Result, await self._spread.run(lambda n: self._role(role, n).handle(assignment))
+        )
 
-    def _role(self, name: str) -> _Remote:
-        if name not in self._roles:
-            self._roles[name] = _Remote.start(name, RoleActor, name, self.gateway)
-        return self._roles[name]
+    def _role(self, role: str, node: Node) -> Remote:
+        if (role, node) not in self._roles:
+            name = f"{role} on {node.id[:8]}" if self._is_cluster else role
+            self._roles[role, node] = Remote.start(name, node, RoleActor, role, self.gateway)
+        return self._roles[role, node]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from subtroupe.actors.gateway.connection import Connection
+from subtroupe.actors.gateway.connection import CORES, Connection
 from subtroupe.actors.gateway.gateway import Gateway
 from subtroupe.actors.gateway.ledger import Limits
 from subtroupe.actors.log_writer import LogWriter, Recorder
@@ -38,9 +38,10 @@ def hosted(host: str, cast: Cast) -> Iterator[Troupe]:
         log = LogWriter(cast.folders)
         yield InProcessTroupe(log, Gateway(log, cast.connections, cast.limits))
     else:
-        from subtroupe.runners.hosts.local_ray import local_ray
+        from subtroupe.runners.hosts.own_node import own_node
 
-        with local_ray(f"subtroupe-{cast.limits.run}") as scratch:
+        cluster, cpus = (None, min(CORES, 4)) if host == "local" else (host, 0)
+        with own_node(f"subtroupe-{cast.limits.run}", cluster, cpus) as scratch:
             from subtroupe.runners.hosts.on_ray import RayTroupe
 
-            yield RayTroupe(cast, scratch)
+            yield RayTroupe(cast, scratch, is_cluster=cluster is not None)

@@ -16,9 +16,9 @@ from subtroupe.events.assignments import Job, Judge, Passage
 from subtroupe.events.lessons import Excerpt
 from subtroupe.events.stored import Decision, Drafted, Judged, LearningStarted
 from subtroupe.events.values import Candidate, Policy, Route
-from subtroupe.runners.episode import draft, route
+from subtroupe.runners.act import Act
 from subtroupe.runners.hosts.troupe import Troupe
-from subtroupe.runners.learning.trials import briefed_passages, replies_behind, trial_of
+from subtroupe.runners.learning.trials import briefed_parts, replies_behind, trial_of
 from subtroupe.runners.take import Take
 
 _APPROVED_LINES = 8
@@ -50,9 +50,10 @@ async def contest(
     # A recap or a title song would bring back lines that the optimizer has been shown.
     seen = {s.text for excerpt in started.study for s in excerpt.sentences}
     seen |= {correction.source for correction in started.corrections}
+    cut = await briefed_parts(current)
+    rival.transcript = current.transcript
     parts = await together(
-        _on_passage(current, rival, passage, seen, started)
-        for passage in await briefed_passages(current)
+        [_on_passage(Act(current, [part]), Act(rival, [part]), seen, started) for part in cut]
     )
     await current.save()
     return Outcome(
@@ -64,12 +65,13 @@ async def contest(
 
 
 async def _on_passage(
-    current: Take, rival: Take, passage: Passage, seen: set[str], started: LearningStarted
+    current_act: Act, rival_act: Act, seen: set[str], started: LearningStarted
 ) -> Outcome:
+    current, rival, [passage] = current_act.take, rival_act.take, current_act.passages
     ids = [sentence.id for sentence in passage.sentences if sentence.text not in seen]
     if not ids:
         return Outcome()
-    was, now = await together(route(take, passage, ids) for take in (current, rival))
+    [was], [now] = await together(act.route(ids) for act in (current_act, rival_act))
     pairs = [
         (old, new, _differing(old, new, current.job.policy, rival.job.policy))
         for old, new in zip(was.routes, now.routes, strict=True)
@@ -80,7 +82,7 @@ async def _on_passage(
     # What a proposal does not touch is drafted once, so that chance cannot part the two there.
     anew = [replace(new, translators=other) for _, new, other in pairs]
     drafts = await together(
-        [draft(current, passage, was.routes, was, {}), draft(rival, passage, anew, now, {})]
+        [current_act.draft(was.routes, [was], {}), rival_act.draft(anew, [now], {})]
     )
     await rival.save()
     theirs = await _entries(drafts[0], current)

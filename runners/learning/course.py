@@ -76,7 +76,7 @@ def course_due(plan: Plan, language: str) -> Course | str | None:
     elif sized := _within_share(syllabus, plan):
         started, covered = sized
     else:
-        return "its episodes are too short so far to pay for it"
+        return "its episodes are too short so far to pay for it; `subtroupe learn` does it anyway"
     course = _course(syllabus, plan, started)
     cost = course.report.estimate
     if _MARGIN * cost.usd + plan.connection.price.of(LARGEST_CALL) > plan.settings.budget:
@@ -144,7 +144,7 @@ def _start(syllabus: Syllabus, plan: Plan, size: _Size) -> LearningStarted:
         source_language=syllabus.source_language,
         language=language,
         model=model,
-        preset=replace(plan.preset, judge_sentences=judged, look_ahead=False),
+        preset=replace(plan.preset, judge_sentences=judged, look_ahead=False, overlap=0),
         policy=default_policy(),
         lessons=history.in_use(model).lessons,
         norms=syllabus.norms,

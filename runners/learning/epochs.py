@@ -11,11 +11,12 @@ from subtroupe.actors.optimizer import OPTIMIZER
 from subtroupe.events.assignments import Job, Passage, Propose
 from subtroupe.events.entries import Memory
 from subtroupe.events.stored import (
-    Decision,
+    Event,
     Gated,
     LearningFinished,
     LearningStarted,
     Proposed,
+    SplitRecorded,
 )
 from subtroupe.projections.policy import taught
 from subtroupe.runners.hosts.troupe import Troupe
@@ -41,11 +42,14 @@ class Learning:
         self._rejected: list[str] = []
 
     async def run(
-        self, epochs: int | None = None, on_epoch: Callable[[int], None] = lambda _: None
-    ) -> list[Decision]:
+        self,
+        split: SplitRecorded | None = None,
+        epochs: int | None = None,
+        on_epoch: Callable[[int], None] = lambda _: None,
+    ) -> list[Event]:
         """`epochs` is for replay, which stops where the allowance once ran out."""
         take, rulings = self._take, list[Gated]()
-        take.begin(self._started)
+        take.note(self._started)
         await take.save()
         with suppress(AllowanceSpent):
             for epoch in self._started.epochs[:epochs]:
@@ -53,8 +57,12 @@ class Learning:
                 rulings.append(await self._epoch(epoch))
         causes = tuple(gated.id for gated in rulings) or (take.job.take,)
         work = take.work(WORKFLOW, [])
+        # It holds for good, so a run that was given up, or had only one episode, records none.
+        splits = [split] if split and split.held_out else []
+        for each in splits:
+            take.note(each)
         await take.conclude(LearningFinished(work, take.job.model, len(rulings), causes=causes))
-        return take.decisions
+        return [*splits, *take.decisions]
 
     async def _epoch(self, epoch: int) -> Gated:
         started, take = self._started, self._take

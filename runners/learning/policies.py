@@ -11,7 +11,6 @@ from subtroupe.actors.learning.limits import fault_in_casting, fault_in_rules
 from subtroupe.actors.translator import TRANSLATORS
 from subtroupe.actors.troupe import default_policy
 from subtroupe.errors import BadInput, cause_of
-from subtroupe.events.atomic import write_atomically
 from subtroupe.events.lessons import Casting, Lesson, Lessons, Rule
 from subtroupe.events.stored import PolicyChosen
 from subtroupe.events.values import Policy
@@ -29,7 +28,7 @@ from subtroupe.runners.choosing import model_for
 from subtroupe.runners.series_log import append_to, load_series
 from subtroupe.runners.settings import Settings, load_settings
 from subtroupe.runners.store import store_of
-from subtroupe.subtitles.languages import base_language, language_name, language_tag
+from subtroupe.subtitles.languages import language_name, language_tag, serves
 from subtroupe.subtitles.reading import read_text
 
 L = TypeVar("L", bound=Lesson)
@@ -116,6 +115,8 @@ def use_policy(
 ) -> int:
     """`choice` is a version, or an exported file, with which a new series may start too."""
     store, language = store_of(settings), language_tag(to)
+    if not series.strip():
+        raise BadInput("name the series")
     chosen: int | Lessons
     if isinstance(choice, int):
         chosen = _Opened(series, to, settings).version(choice).number
@@ -151,21 +152,21 @@ def export_policy(
     )
     data = msgspec.json.format(msgspec.json.encode(exported)) + b"\n"
     if file:
-        if Path(file).exists():
-            _read(Path(file), None)  # Only another policy file may be replaced.
-        write_atomically(Path(file), data)
+        with Path(file).open("xb") as new:  # One that is there may have been edited.
+            new.write(data)
     return data
 
 
-def _read(path: Path, language: str | None) -> Lessons:
+def _read(path: Path, language: str) -> Lessons:
     try:
         held = msgspec.json.decode(read_text(path).removeprefix("\ufeff"), type=_PolicyFile)
     except (BadInput, OSError) as error:
         raise BadInput(f"{path}: {cause_of(error)}") from None
     except msgspec.DecodeError as error:
         raise BadInput(f"{path} is not a policy file: {error}") from None
-    if language and base_language(language_tag(held.language)) != base_language(language):
-        raise BadInput(f"{path} is a policy for {language_name(language_tag(held.language))}")
+    theirs = language_tag(held.language)
+    if not (serves(theirs, language) or serves(language, theirs)):
+        raise BadInput(f"{path} is a policy for {language_name(theirs)}")
     rules = {
         name: tuple(_from_file(rule, path) for rule in some) for name, some in held.rules.items()
     }

@@ -14,6 +14,7 @@ from subtroupe.subtitles.script import Sentence
 TRAINING_PERCENT = 30
 STUDY, GATE, LEARNING = "study", "gate", "learning"  # In the log, in place of an episode.
 _SCENE_SENTENCES = 8
+_LEAST_STUDIED = 2  # Scenes.
 _PAUSE_MS = 60_000
 
 
@@ -45,7 +46,7 @@ def sample(episodes: Sequence[Excerpt], to_study: int, for_gate: int) -> tuple[E
     wanted = (to_study + for_gate) / length - len(studied)
     picked = _evenly(others, round(wanted))
     gate_scenes = round(len(picked) * for_gate / length / wanted)
-    gated = _evenly(picked, min(gate_scenes, len(picked) - (not studied)))
+    gated = _evenly(picked, min(gate_scenes, len(picked) - max(_LEAST_STUDIED - len(studied), 0)))
     studied += [place for place in picked if place not in gated]
     return (
         _joined(STUDY, [scenes[place] for place in sorted(studied)]),
@@ -54,7 +55,7 @@ def sample(episodes: Sequence[Excerpt], to_study: int, for_gate: int) -> tuple[E
 
 
 def _evenly(places: list[int], most: int) -> list[int]:
-    count = min(most, len(places))
+    count = max(min(most, len(places)), 0)
     return [places[(2 * n + 1) * len(places) // (2 * count)] for n in range(count)]
 
 

@@ -9,7 +9,7 @@ _COUNTS = ", ".join(
 )
 _USAGE = f"""
 SELECT take = $1, episode, {_COUNTS} FROM events
-WHERE type = 'model_called' AND language = $2 AND (body->>'model') = $3
+WHERE type = 'model_called' AND language = $2 AND (body->>'model') NOT LIKE 'offline:%'
 AND (take = $1 OR body.work.edition::INTEGER > 0) GROUP BY ALL
 """
 _LEAST_REAL_SHARE = 0.5  # Below it, the episode was not translated with this model and preset.
@@ -20,7 +20,7 @@ def allowance_left(plan: Plan, course: Course) -> float | None:
         return None
     started, likely, price = course.started, course.training_usd, plan.connection.notional_price
     with open_log(plan.folder) as log:
-        rows = log.query(_USAGE, [started.id, started.language, started.model]).rows
+        rows = log.query(_USAGE, [started.id, started.language]).rows
     paid = [(is_own, episode, price.of(Usage(*counts))) for is_own, episode, *counts in rows]
     real = likely | {
         episode: usd

@@ -13,7 +13,7 @@ from subtroupe.projections.story import story_order, video_of
 from subtroupe.runners.learning.sampling import split_of
 from subtroupe.runners.plan import Plan
 from subtroupe.runners.task import Task
-from subtroupe.subtitles.languages import base_language, serves
+from subtroupe.subtitles.languages import base_language, language_name, serves
 from subtroupe.subtitles.reading import parse
 from subtroupe.subtitles.script import Script
 
@@ -63,7 +63,10 @@ class Syllabus:
             self.problems.append(f"{track}: {cause_of(error)}")
             return None
         first = self.source_language or language
-        if serves(language, self.language) or base_language(language) != base_language(first):
+        if serves(language, self.language):
+            self.problems.append(f"{track} is in {language_name(language)} already")
+            return None
+        if base_language(language) != base_language(first):
             return None
         self.source_language = first
         script = Script(parse(text), language, self.norms, retime=self._plan.settings.retime)

@@ -8,23 +8,18 @@ from msgspec.structs import astuple, replace
 
 from subtroupe.actors.together import together
 from subtroupe.actors.translator import TRANSLATORS
-from subtroupe.events.assignments import Case, Job, Passage
+from subtroupe.events.assignments import Case, Job
 from subtroupe.events.entries import Memory
 from subtroupe.events.lessons import Excerpt
 from subtroupe.events.stored import Drafted, Judged, LearningStarted, Routed
 from subtroupe.events.values import Reply
 from subtroupe.projections.memory import as_of, merged
 from subtroupe.projections.relevance import for_episode
-from subtroupe.runners.episode import (
-    brief,
-    draft_and_judge,
-    open_parts,
-    revise_windows,
-    route,
-    translate_passages,
-)
+from subtroupe.runners.act import acts_of
+from subtroupe.runners.episode import brief, open_parts, revise_windows, translate_passages
 from subtroupe.runners.hosts.troupe import Troupe
 from subtroupe.runners.take import Take
+from subtroupe.subtitles.script import Sentence
 
 
 class Study(NamedTuple):
@@ -39,13 +34,13 @@ def trial_of(excerpt: Excerpt, memory: Memory, job: Job, troupe: Troupe) -> Take
     return Take.over(job, excerpt.name, excerpt.sentences, for_episode(memory, said), troupe)
 
 
-async def briefed_passages(take: Take) -> list[Passage]:
+async def briefed_parts(take: Take) -> list[Sequence[Sentence]]:
     await brief(take)
-    return [take.passage(part) for part in open_parts(take, take.job.preset.passage_sentences)]
+    return open_parts(take, take.job.preset.passage_sentences)
 
 
 async def replies_behind(drafted: Drafted, take: Take) -> list[Reply]:
-    found = [await take.troupe.log.find_reply(take.job.series, call) for call in drafted.causes[1:]]
+    found = [await take.troupe.log.find_reply(take.job.series, call) for call in drafted.causes]
     return [reply for reply in found if reply]
 
 
@@ -60,7 +55,7 @@ async def study(started: LearningStarted, job: Job, troupe: Troupe) -> Study:
         take = trial_of(excerpt, memory, job, troupe)
         if started.gate:
             # Only first drafts are evidence, so the steps that mend them are not paid for.
-            await together(_first_round(take, passage) for passage in await briefed_passages(take))
+            await together(act.first_round() for act in acts_of(take, await briefed_parts(take)))
         else:
             await translate_passages(take)
             await revise_windows(take)
@@ -80,15 +75,16 @@ async def study(started: LearningStarted, job: Job, troupe: Troupe) -> Study:
     return Study(tuple(cases), dict(tool_uses), memory.profile, judgements)
 
 
-async def _first_round(take: Take, passage: Passage) -> None:
-    routed = await route(take, passage, [sentence.id for sentence in passage.sentences])
-    await draft_and_judge(take, passage, routed, None)
-
-
 def _cases(excerpt: Excerpt, routings: Sequence[Routed], judged: Sequence[Judged]) -> list[Case]:
     routes = {route.sentence: route for routed in routings for route in routed.routes}
     return [
-        Case(excerpt.sentences[n - 1], routes[n], candidates, excerpt.corrected.get(n, ""))
+        Case(
+            excerpt.sentences[n - 1],
+            routes[n],
+            candidates,
+            excerpt.corrected.get(n, ""),
+            "".join(s.text for s in excerpt.sentences[max(n - 2, 0) : n - 1]),
+        )
         for judgement in judged
         for n, candidates, _ in map(astuple, judgement.verdicts)
     ]

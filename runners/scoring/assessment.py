@@ -29,7 +29,7 @@ async def assess_file(series: str, take_id: str, started: ScoringStarted, troupe
     job = Job.of(series, take_id, started)
     take = Take.over(job, started.episode, started.rows, Memory(terms=started.terms), troupe)
     take.transcript.translations |= started.translations
-    take.begin(started)
+    take.note(started)
     await take.save()
     cut = [take.passage(window) for window in windows_of(started.rows)]
     assessed = await together(take.assign(Assess, JUDGE, window) for window in cut)

@@ -19,7 +19,7 @@ from subtroupe.runners.estimate import estimate_scoring
 from subtroupe.runners.presets import PRESETS
 from subtroupe.runners.scoring.assessment import assess_files, recorded
 from subtroupe.runners.scoring.report import Difference, Score, ScoreReport, SystemReport
-from subtroupe.runners.scoring.sheets import Grid, Sheet, counterpart, tracks_at
+from subtroupe.runners.scoring.sheets import Grid, Sheet, Track, counterpart, tracks_at
 from subtroupe.runners.scoring.system import System
 from subtroupe.runners.series_log import load_series
 from subtroupe.runners.settings import Settings, load_settings
@@ -55,7 +55,10 @@ def score(
     given = [Path(path) if path else None for path in (source, reference)]
     store, norms = Store(settings.store), settings.norms_for(_language(paths[0], to))
     stated = language_tag(source_language) if source_language else None
-    by_system = _sheets(paths, given, Grid(given[0], given[1], stated, norms, store), norms)
+    first = tracks_at(paths[0], norms.language, series)
+    show = series or next(iter(first.values())).series
+    tracks = [first, *(tracks_at(path, norms.language, show) for path in paths[1:])]
+    by_system = _sheets(paths, given, tracks, Grid(given[0], given[1], stated, show, norms, store))
     name = series or by_system[0][0].track.series
     state = load_series(store.folder(name))
     terms = _terms(by_system[0], state, norms.language)
@@ -90,9 +93,9 @@ def _language(path: Path, stated: str | None) -> str:
 
 
 def _sheets(
-    paths: Sequence[Path], given: Sequence[Path | None], grid: Grid, norms: Norms
+    paths: Sequence[Path], given: Sequence[Path | None], by_path: list[dict[str, Track]], grid: Grid
 ) -> list[list[Sheet]]:
-    first, *others = (tracks_at(path, norms.language) for path in paths)
+    first, *others = by_path
     if single := next(
         (p for p in (*paths, *given) if p and not p.is_dir() and len(first) > 1), None
     ):
@@ -162,7 +165,7 @@ def _fill(report: ScoreReport, paths: Sequence[Path], systems: Sequence[System])
                     name: Score(round(m.value or 0, 3), m.signature, m.lower_is_better)
                     for name, m in own.items()
                 },
-                errors=list(system.evidence()),
+                errors=sorted(system.evidence(), key=lambda error: (error.file, error.start_ms)),
                 unsteady_terms={u.term: (u.rendering, n, of) for u, n, of in counts if n < of},
             )
         )

@@ -16,7 +16,7 @@ from subtroupe.subtitles.norms import Norms
 from subtroupe.subtitles.scoring import references
 from subtroupe.subtitles.scoring.consistency import Use, uses_of
 from subtroupe.subtitles.scoring.measure import Measure, percentage, ratio
-from subtroupe.subtitles.scoring.rows import WINDOW_CUES, text_in
+from subtroupe.subtitles.scoring.rows import WINDOW_CUES, covered, text_in
 from subtroupe.subtitles.scoring.submqm import (
     COUNTED_TYPES,
     DIMENSIONS,
@@ -52,7 +52,7 @@ class System:
 
     def measures(self, judge: str) -> dict[str, Measure]:
         """`judge` names the model and its prompt."""
-        found = [*self._submqm(judge), *self._musc(judge), self._consistency()]
+        found = [*self._submqm(judge), *self._musc(judge), self._coverage(), self._consistency()]
         found += [*self._compliance(), *self._against_reference()]
         return {measure.name: measure for measure in found if measure.value is not None}
 
@@ -112,6 +112,11 @@ class System:
         for name in MARKS:
             tallies = [(judged.marks[name], 1) if judged else None for judged in self._judged]
             yield Measure(f"MuSC {name}", signature, False, tallies, ratio)
+
+    def _coverage(self) -> Measure:
+        shown = {id(sheet): covered(sheet.rows, sheet.placed) for sheet in self.sheets}
+        tallies = [(sum(r.id in shown[id(s)] for r in rows), len(rows)) for s, rows in self.windows]
+        return Measure("coverage", f"coverage|v:{_METHOD}", False, tallies, percentage)
 
     def _consistency(self) -> Measure:
         mentions = Counter(

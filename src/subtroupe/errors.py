@@ -1,5 +1,9 @@
 """The errors that subtroupe reports in one line, each with its exit code."""
 
+import re
+
+_NO_ROOM = "no space left|quota exceeded|file too large|disk is full|disk I/O error"
+
 
 class SubtroupeError(Exception):
     """The work failed."""
@@ -17,6 +21,13 @@ class Stopped(SubtroupeError):
     """A budget, a quota or an outage ended the run; the same command resumes it."""
 
     exit_code = 4
+
+
+def disk_is_full(error: Exception) -> Stopped | None:
+    """DuckDB and SQLite give no error number, so it goes by the words."""
+    if found := re.search(_NO_ROOM, str(error), re.IGNORECASE):
+        return Stopped(f"the disk takes no more ({found[0]})")
+    return None
 
 
 def cause_of(error: SubtroupeError | OSError) -> str:

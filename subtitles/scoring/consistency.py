@@ -33,4 +33,6 @@ def uses_of(terms: Mapping[str, str], pairs: Sequence[Pair], language: str) -> I
             Use(term, rendering, {n: renders(pairs[n][1], rendering, language) for n in said})
             for rendering in (expected, term, companion, *parts)
         )
-        yield max(rivals, key=lambda use: sum(use.pairs.values()))
+        # None is found in a script whose words cannot be told apart.
+        if any((best := max(rivals, key=lambda use: sum(use.pairs.values()))).pairs.values()):
+            yield best

@@ -1,8 +1,9 @@
 """The grid on which files are scored: the source's sentences, in windows of about twenty cues."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean, median
 
 from msgspec.structs import replace
 
@@ -14,7 +15,9 @@ from subtroupe.subtitles.repeats import find_repeats
 from subtroupe.subtitles.script import Script, Sentence
 
 WINDOW_CUES = 20
-_LEAST_SHARE_IN_STEP = 0.5
+_TOGETHER_MS = 300
+_WRONG_OFFSETS_MS = (2300, 4100, 7300, 11_300)
+_LEAST_GAIN_ON_CHANCE = 0.25
 
 Placed = dict[int, list[Cue]]  # Another file's cues, by row.
 
@@ -62,16 +65,44 @@ def place(cues: Sequence[Cue], rows: Sequence[Sentence], source: Sequence[Cue]) 
     if [cue.start_ms for cue in cues] == [cue.start_ms for cue in source]:
         dialogue = {cue.number: cue for cue in cues if is_dialogue(cue)}
         return {row.id: [dialogue[n] for n in row.cues if n in dialogue] for row in rows}
-    starts, said, in_step = [row.start_ms for row in rows], spoken(cues), 0
+    starts, said = [row.start_ms for row in rows], spoken(cues)
+    if not _is_in_step([cue.start_ms for cue in said], [cue.start_ms for cue in spoken(source)]):
+        raise BadInput("its timings do not follow the source's; sync the two first")
     for cue in said:
         after = bisect_right(starts, cue.end_ms)
         near = rows[max(bisect_right(starts, cue.start_ms) - 3, 0) : after + 1]
-        row = max(near, key=lambda row: _shared_ms(cue, row))
-        placed[row.id].append(cue)
-        in_step += _shared_ms(cue, row) >= 0.7 * (cue.end_ms - cue.start_ms)
-    if in_step < _LEAST_SHARE_IN_STEP * len(said):
-        raise BadInput("its timings do not follow the source's; sync the two first")
+        placed[max(near, key=lambda row: _shared_ms(cue, row)).id].append(cue)
     return {row.id: placed[row.id] for row in rows}
+
+
+def covered(rows: Sequence[Sentence], placed: Placed) -> set[int]:
+    """The rows during which the other file shows anything."""
+    return {
+        row.id
+        for row in rows
+        if placed[row.id]
+        or any(
+            _shared_ms(c, row) > 0 for n in range(row.id - 2, row.id + 3) for c in placed.get(n, ())
+        )
+    }
+
+
+def _is_in_step(ours: list[int], theirs: list[int]) -> bool:
+    """Whether cues start together more often than they would by chance, as at a wrong offset."""
+    fewer, more = sorted((ours, theirs), key=len)
+
+    def share_at(offset_ms: int) -> float:
+        shifted = (ms + offset_ms for ms in fewer)
+        return fmean(
+            bisect_left(more, ms - _TOGETHER_MS) < bisect_right(more, ms + _TOGETHER_MS)
+            for ms in shifted
+        )
+
+    if not fewer:
+        return True
+    chance = median(share_at(sign * ms) for ms in _WRONG_OFFSETS_MS for sign in (1, -1))
+    best = max(map(share_at, range(-900, 901, 300)))
+    return best >= chance + _LEAST_GAIN_ON_CHANCE * (1 - chance)
 
 
 def text_in(cues: Sequence[Cue]) -> str:

@@ -223,11 +223,11 @@ def test_a_cue_that_always_fails_is_not_paid_for_on_every_run(studio):
 def test_a_model_that_cannot_translate_is_given_up_on(studio):
     studio.rewrite("translator", say(LINE))
     for number in (1, 2, 3):
-        studio.write(*lines(24), name=f"show/E{number}.en.srt")
+        studio.write(*lines(20), name=f"show/E{number}.en.srt")
     requests = studio.spy()
-    report = studio.translate(studio.folder / "show", quality="draft")
+    report = studio.translate(studio.folder / "show", quality="draft", overlap=0)
     assert statuses(report) == ["failed", "failed", "skipped"]
-    assert len(asked_of(requests, "translator")) == 2 * (1 + 6 + 3)
+    assert len(asked_of(requests, "translator")) == 2 * (1 + 5 + 3)
 
 
 def test_a_model_that_fails_its_brief_and_its_first_passage_gets_no_other(studio):
@@ -256,8 +256,8 @@ def test_a_fast_line_is_shortened_once_and_only_if_its_meaning_survives(
     studio, shorter, lost, objection
 ):
     studio.rewrite("translator", say(WORDY))
-    refined = [{"id": 1, "text": shorter, "lost": lost}]
-    studio.rewrite("refiner", lambda request, answer: answer.update(lines=refined))
+    refined = {"lines": [{"id": 1, "text": shorter}], "losses": [{"id": 1, "text": lost}]}
+    studio.rewrite("refiner", lambda request, answer: answer.update(refined))
     requests = studio.spy()
     report = studio.translate(studio.write("I won't come tomorrow.", seconds=2), quality="draft")
     assert asked_of(requests, "refiner") == [[1]] and report.exit_code == 0

@@ -56,7 +56,7 @@ def test_five_translators_have_five_prompts_and_each_line_its_budget(studio):
     studio.translate(studio.episode())
     drafts = [request for request in requests if "translator" in kind_of(request)]
     assert len({request.system for request in drafts}) == 5
-    assert all({"seconds", "max_chars"} <= line.keys() for r in drafts for line in lines_of(r))
+    assert all("max_chars" in line for r in drafts for line in lines_of(r))
 
 
 def test_dialogue_stays_inside_its_string(studio):
@@ -75,16 +75,11 @@ def test_the_judge_sees_no_authors_and_no_fixed_order(studio):
         c.text for d in studio.events(Drafted) for c in d.candidates if c.translator == "faithful"
     }
     judged = [request for request in requests if kind_of(request) == "judge"]
-    places = {
-        o["option"]
-        for r in judged
-        for line in lines_of(r)
-        for o in line["options"]
-        if o["text"] in faithful
-    }
+    options = (line["options"] for request in judged for line in lines_of(request))
+    places = {label for each in options for label, text in each.items() if text in faithful}
     assert len(places) > 1
     assert not any("faithful" in request.user for request in judged)
-    assert max(len(lines_of(request)) for request in judged) <= 8
+    assert max(len(lines_of(request)) for request in judged) <= 9
 
 
 @pytest.mark.parametrize(
@@ -101,7 +96,7 @@ def test_a_rescue_gets_the_critique_and_wins_only_if_it_is_better(studio):
     def mark(request, answer):
         is_rescue = len([r for r in requests if kind_of(r) == "judge"]) > 1
         for given in answer["lines"][0]["marks"]:
-            given.update(score=3 if is_rescue else 7, critique="Too stiff.")
+            given.update(score=3 if is_rescue else 7, why="Too stiff.")
 
     studio.rewrite("judge", mark)
     requests = studio.spy()
@@ -160,7 +155,7 @@ def test_new_terms_merge_in_cue_order_and_the_reviser_is_told(studio):
     assert [term.target for term in remembered.added.terms] == ["Flutöl"]
     assert {(c.kept, c.other) for c in remembered.conflicts} == {("Flutöl", "Glimmtran")}
     [review] = [request for request in requests if "reviser" in kind_of(request)]
-    assert lines_of(review)[-1]["checks"] == ['"oil" must be "Flutöl"']
+    assert lines_of(review)[-1]["checks"] == '"oil" must be "Flutöl"'
     assert "checks" not in lines_of(review)[0]
 
 

@@ -55,7 +55,7 @@ def test_it_gives_the_price_first_keeps_systems_apart_and_hides_the_references(s
     assert ran.stdout.count(" ± ") > 20 and "| With the line before |" in ran.stdout
     assert (studio.folder / "out" / "quality-against-cost.png").read_bytes()[1:4] == b"PNG"
     assert not any("Menschenwort" in request.user for request in requests)
-    stores = [Store(path) for path in studio.folder.glob("out/*/de/runs/*/store")]
+    stores = [Store(path) for path in studio.folder.glob("out/*/de-*/runs/*/store")]
     assert sum(store.has("Ferry") for store in stores) == 4
 
     calls = studio.calls

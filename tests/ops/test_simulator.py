@@ -80,8 +80,8 @@ def test_the_cache_is_readable_only_once_a_reply_has_begun(studio, claude, monke
     assert ask(claude, system=CACHED, **formatted(type="string")).usage.cache_read_input_tokens == 0
 
 
-def test_a_call_over_the_limit_is_told_to_wait(claude, monkeypatch):
-    monkeypatch.setattr(server, "MAX_CALLS", 0)
+def test_a_call_over_the_limit_is_told_to_wait(claude, studio):
+    studio.simulator.max_calls = 0
     with pytest.raises(anthropic.RateLimitError) as refusal:
         ask(claude)
     assert refusal.value.response.headers["retry-after"] == "1"
@@ -110,10 +110,7 @@ def test_translations_have_the_stated_size_and_keep_what_they_should():
 
 
 def test_scores_fall_in_the_stated_shares():
-    lines = [
-        {"id": n, "text": f"Line {n}", "options": [{"option": "A", "text": "x"}]}
-        for n in range(3000)
-    ]
+    lines = [{"id": n, "text": f"Line {n}", "options": {"A": "x"}} for n in range(3000)]
     user = json.dumps({"into": "German [de]", "dialogue": lines})
     judged = json.loads(answer(Request("m", '"marks"', user, {}, None, 0, False)))["lines"]
     scores = [line["marks"][0]["score"] for line in judged]

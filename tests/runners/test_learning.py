@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from random import Random
 
 import pytest
 
@@ -12,18 +11,7 @@ from ops.simulator.noise import noisy
 from ops.simulator.request import Refused
 from subtroupe import BadInput, diff_policy, export_policy, show_policy, use_policy, why
 from subtroupe.events.stored import Gated, LearningStarted, ModelCalled, SplitRecorded, ToolUsed
-from tests.support import SERIES, kind_of, lines_of, remember, run, sent, texts_of
-
-WORDS = (
-    "the river ferry lamp night keeper rope brings takes finds holds over under near every "
-    "morning bell water old quiet stone bridge coin passenger never always waits"
-)
-
-
-def lines(seed, count):
-    draw = Random(seed)
-    ends = (draw.choice("..!") for _ in range(count))
-    return [" ".join(draw.sample(WORDS.split(), 6)).capitalize() + end for end in ends]
+from tests.support import SERIES, kind_of, remember, run, sent, texts_of
 
 
 def learn(studio, paths=(), to="de", series=SERIES, epochs=1, redo=False, **settings):
@@ -46,7 +34,7 @@ def flawed_share(path):
 
 @pytest.fixture
 def sources(studio):
-    return studio.series(lines(1, 48), lines(2, 8), lines(3, 8), lines(4, 8))
+    return studio.series(made_up(1, 48), made_up(2, 8), made_up(3, 8), made_up(4, 8))
 
 
 @pytest.fixture
@@ -77,16 +65,10 @@ def test_a_harmful_proposal_is_rejected_and_the_optimizer_is_told(studio, source
         for line in answer["lines"] if "Open with a filler." in request.system else ():
             line["text"] = FILLER + line["text"]
 
-    def mark_down(request, answer):
-        texts = {(a["id"], o["option"]): o["text"] for a in lines_of(request) for o in a["options"]}
-        for line in answer["lines"]:
-            for mark in line["marks"]:
-                mark["score"] = 5 if FILLER in texts[line["id"], mark["option"]] else 8.2
-
     everyone = ["faithful", "natural", "expressive"]
     propose(studio, [{"translators": everyone, "rule": "Open with a filler."}])
     studio.rewrite("translator", obey)
-    studio.rewrite("judge", mark_down)
+    studio.mark(lambda text: 5 if FILLER in text else 8.2)
     requests = studio.spy()
     [learning] = learn(studio, sources, epochs=2).learning
 
@@ -107,21 +89,14 @@ def test_noise_lets_few_proposals_through(studio, sources):
 
 
 def test_dropping_a_translator_who_never_wins_is_a_tie_at_a_lower_cost(studio):
-    sources = studio.series([line[:-1] + "!" for line in lines(1, 60)])
-
-    def mark_by_author(request, answer):
-        texts = {(a["id"], o["option"]): o["text"] for a in lines_of(request) for o in a["options"]}
-        for line in answer["lines"]:
-            for mark in line["marks"]:
-                text = texts[line["id"], mark["option"]]
-                mark["score"] = 6 if text.startswith(FILLER) else 9 - len(text) / 1000
+    sources = studio.series([line[:-1] + "!" for line in made_up(1, 60)])
 
     def stumble(request, answer):
         for line in answer["lines"]:
             line["text"] = FILLER + line["text"]
 
     studio.rewrite("expressive", stumble)
-    studio.rewrite("judge", mark_by_author)
+    studio.mark(lambda text: 6 if FILLER in text else 9 - len(text) / 1000)
     propose(studio, route_edits=[{"route": "expressive", "translators": ["natural", "faithful"]}])
     studio.rewrite(
         "optimizer",
@@ -194,7 +169,7 @@ def test_the_optimizer_never_sees_the_gate_and_is_shown_corrections(studio, sour
     assert len(started.gate.sentences) > 20
     assert not any(sentence.text in asked for sentence in started.gate.sentences)
     [case] = [case for case in json.loads(asked)["cases"] if "client_wrote" in case]
-    assert (case["text"], case["client_wrote"]) == (lines(1, 48)[29], "So und nicht anders.")
+    assert (case["text"], case["client_wrote"]) == (made_up(1, 48)[29], "So und nicht anders.")
     gate_line = started.gate.sentences[0].text
     assert sent(requests, "judge", gate_line)["earlier_lines"][0]["approved"]
     assert not any("späteren" in request.user for request in requests)
@@ -208,7 +183,7 @@ def test_held_out_episodes_change_nothing_and_trials_leave_no_trace(studio):
 
     def outcome(*held_out):
         studio.simulator.tamper = with_flaw
-        training = [*lines(1, 40), "We saw Marlow.", "Ask Marlow now."]
+        training = [*made_up(1, 40), "We saw Marlow.", "Ask Marlow now."]
         studio.translate(studio.series(training, *held_out), learn=False, force=True)
         memory = subtroupe.show_memory(SERIES, "de")
         studio.simulator.tamper = look_up_a_later_name
@@ -221,9 +196,9 @@ def test_held_out_episodes_change_nothing_and_trials_leave_no_trace(studio):
         studio.store.forget(SERIES)
         return found
 
-    one = outcome(["Here is Zorba.", "Call Zorba, then Marlow."], lines(3, 5), lines(4, 5))
+    one = outcome(["Here is Zorba.", "Call Zorba, then Marlow."], made_up(3, 5), made_up(4, 5))
     assert CRITIQUE in one[0].decode()
-    assert outcome(lines(7, 9), ["Yes."], ["No."]) == one
+    assert outcome(made_up(7, 9), ["Yes."], ["No."]) == one
 
 
 def test_it_replays_to_the_same_policy_with_no_model(studio, learned, monkeypatch):
@@ -248,7 +223,7 @@ def test_a_stopped_run_changes_nothing_and_resumes_without_paying_twice(studio, 
     studio.simulator.tamper = run_dry
     assert learn(studio, sources).exit_code == 4
     view = show_policy(SERIES, "de")
-    assert (view.version, view.is_frozen, view.epochs) == (0, False, [])
+    assert (view.version, view.is_frozen, view.epochs, view.training) == (0, False, [], ())
 
     studio.simulator.tamper = with_flaw
     assert learn(studio, sources).learning[0].version == 1
@@ -260,7 +235,7 @@ def test_the_policy_is_frozen_and_the_split_is_recorded_once(studio, sources, le
     calls = studio.calls
     assert "frozen" in learn(studio, sources).learning[0].message and studio.calls == calls
 
-    more = studio.series(lines(1, 48), *[lines(n, 4) for n in range(9)])
+    more = studio.series(made_up(1, 48), *[made_up(n, 4) for n in range(9)])
     [again] = learn(studio, more, redo=True).learning
     [french] = learn(studio, more, to="fr").learning
     assert again.training == french.training == ("S01E01",)
@@ -278,7 +253,7 @@ def test_a_policy_is_shown_taken_back_and_carried_to_another_series(studio, lear
     assert show_policy(SERIES, "de").version == 0 and diff_policy(SERIES, "de", 0, 1).changes
 
     assert use_policy("Day Ferry", "de-AT", "p.json") == 1
-    studio.translate(studio.write(*lines(5, 8), name="Day.Ferry.S01E01.en.srt"), "de-AT")
+    studio.translate(studio.write(*made_up(5, 8), name="Day.Ferry.S01E01.en.srt"), "de-AT")
     output = studio.folder / "Day.Ferry.S01E01.de-AT.srt"
     [rule] = why(output, 1).sentences[0].rules
     assert flawed_share(output) == 0 and (rule.series, rule.epoch) == (SERIES, 1)
@@ -303,14 +278,14 @@ def test_a_policy_file_is_held_to_the_same_limits(studio, held, problem):
 
 def test_an_export_replaces_no_other_file(studio, sources, learned):
     before = sources[0].read_bytes()
-    with pytest.raises(BadInput, match="not a policy file"):
+    with pytest.raises(FileExistsError):
         export_policy(SERIES, "de", sources[0])
     assert sources[0].read_bytes() == before
 
 
 def test_too_little_or_a_bad_source_is_refused_before_the_split_is_recorded(studio):
     with pytest.raises(BadInput, match="too few lines"):
-        learn(studio, studio.series(lines(1, 10)))
+        learn(studio, studio.series(made_up(1, 10)))
     with pytest.raises(BadInput, match="S01E01"):
         learn(studio, studio.save("The.Night.Ferry.S01E01.en.srt", "not subtitles"))
     assert not studio.store.has(SERIES) and not studio.calls
@@ -318,7 +293,7 @@ def test_too_little_or_a_bad_source_is_refused_before_the_split_is_recorded(stud
 
 def test_the_paper_preset_takes_three_whole_epochs_with_no_gate(studio):
     requests = studio.spy()
-    report = studio.translate(studio.series(*[lines(n, 3) for n in range(4)]), quality="paper")
+    report = studio.translate(studio.series(*[made_up(n, 3) for n in range(4)]), quality="paper")
     [learning] = report.learning
     assert [(e.adopted, e.comparison) for e in learning.epochs] == [(True, None)] * 3
     trials = [call.work for call in studio.events(ModelCalled) if call.work.edition == 0]
@@ -339,7 +314,7 @@ class TestByItself:
     def test_it_learns_once_when_the_fourth_weekly_episode_arrives(self, studio):
         for week in range(1, 6):
             name = f"The.Night.Ferry.S01E0{week}.en.srt"
-            source = studio.write(*lines(week, 40), name=name)
+            source = studio.write(*made_up(week, 40), name=name)
             report = studio.translate(source)
             source.unlink()
             assert len(report.learning) == (week == 4)
@@ -347,11 +322,11 @@ class TestByItself:
 
     @pytest.mark.parametrize("off", [{"learn": False}, {"quality": "draft"}, {"dry_run": True}])
     def test_it_can_be_kept_from_it(self, studio, off):
-        report = studio.translate(studio.series(*[lines(n, 40) for n in range(4)]), **off)
+        report = studio.translate(studio.series(*[made_up(n, 40) for n in range(4)]), **off)
         assert not studio.events(LearningStarted) if studio.calls else report.learning
 
     def test_mending_old_episodes_does_not_start_it(self, studio):
-        sources = studio.series(*[lines(n, 40) for n in range(4)])
+        sources = studio.series(*[made_up(n, 40) for n in range(4)])
         studio.translate(sources, learn=False)
         remember("term", "bell", "Glocke")
         report = studio.translate(sources)
@@ -363,7 +338,7 @@ class TestByItself:
             reply.text += " " * 10_000 * is_learning
             return reply
 
-        is_learning, sources = False, studio.series(*[lines(n, 40) for n in range(4)])
+        is_learning, sources = False, studio.series(*[made_up(n, 40) for n in range(4)])
         studio.simulator.tamper = ramble
         paid = studio.translate(sources[:3]).spend.usd
         is_learning = True
@@ -390,7 +365,7 @@ def test_on_a_real_series_it_costs_under_15_percent(studio, shared_data):
 
 
 def test_offline_it_learns_routes_that_a_chat_model_does_not_inherit(studio):
-    fast = [(3000 * n, 3000 * n + 1500, line) for n, line in enumerate(lines(1, 12))]
+    fast = [(3000 * n, 3000 * n + 1500, line) for n, line in enumerate(made_up(1, 12))]
     sources = studio.series(fast, ["Good night."])
     settings = {"model": "offline", "quality": "paper"}
     [epoch] = learn(studio, sources, **settings).learning[0].epochs

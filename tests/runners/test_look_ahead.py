@@ -48,14 +48,17 @@ def story(studio):
     )
 
 
-def test_a_set_up_is_told_what_to_keep_and_a_pay_off_gets_its_wording(studio, story):
+@pytest.mark.parametrize(("overlap", "told_first"), [(0, "translator"), (5, "reviser")])
+def test_a_set_up_is_told_what_to_keep_and_a_pay_off_gets_its_wording(
+    studio, story, overlap, told_first
+):
     requests = studio.spy()
-    studio.translate(story)
+    studio.translate(story, overlap=overlap)
     for role in ("memory keeper", "translator", "judge", "reviser"):
         told = line_in(sent(requests, role, SET_UP), SET_UP)
         assert told["sets_up"] == [{"kind": "gender", "keep": "Tell no gender.", "later": CLUE}]
     wordings = texts_of(studio.output(2))[0], texts_of(studio.output(1))[1]
-    assert line_in(sent(requests, "translator", PAY_OFF), PAY_OFF)["pays_off"] == [
+    assert line_in(sent(requests, told_first, PAY_OFF), PAY_OFF)["pays_off"] == [
         {"kind": "gender", "earlier": CLUE, "translation": wordings[0]},
         {"kind": "cause", "earlier": SET_UP, "translation": wordings[1]},
     ]

@@ -67,7 +67,7 @@ def test_a_later_episode_gets_what_holds_by_then(studio, story):
     assert {"name": "Tollkeeper", "aliases": ["Vera"], "gender": "female"} in last["characters"]
     assert [a["form"] for a in first["address"] + last["address"]] == ["formal", "informal"]
     assert last["facts"] == [{"subject": "Hush", "text": "A fog that speaks."}]
-    assert {"source": "Hush", "target": "Stille"} in last["terms"]
+    assert ["Hush", "Stille"] in last["terms"]
     assert last["idioms"][0]["note"] == "teaching a novice"
     changing = sent(requests, "translator", "Beware")["address"]
     assert [(a["form"], a.get("first")) for a in changing] == [("formal", None), ("informal", 3)]
@@ -129,13 +129,14 @@ def test_an_episode_that_is_translated_late_is_not_told_the_plot(studio, story):
     assert "Ruhe" in told and "Vera" not in told and "speaks" not in told
 
 
-def test_a_line_that_returns_comes_with_its_earlier_wording(studio):
+@pytest.mark.parametrize(("overlap", "role"), [(0, "translator"), (5, "reviser")])
+def test_a_line_that_returns_comes_with_its_earlier_wording(studio, overlap, role):
     sources = studio.series(
         ["Every crossing takes its toll."], ["So.", "Every crossing takes its toll."]
     )
     requests = studio.spy()
-    studio.translate(sources)
-    [earlier] = sent(requests, "translator", "So.")["earlier_lines"]
+    studio.translate(sources, overlap=overlap)
+    [earlier] = sent(requests, role, "So.")["earlier_lines"]
     assert earlier["translation"] == texts_of(studio.output())[0].replace("\n", " ")
 
 
@@ -169,7 +170,7 @@ def test_a_forbidden_word_is_sent_back_and_flagged_if_it_stays(studio):
     glossary = studio.save("terms.csv", "source,de,kind\n,verdammt,forbidden\n")
     requests = studio.spy()
     report = studio.translate(studio.write("It is damn cold."), glossary=glossary, quality="draft")
-    assert sent(requests, "refiner")["dialogue"][-1]["checks"] == ['"verdammt" is forbidden']
+    assert sent(requests, "refiner")["dialogue"][-1]["checks"] == '"verdammt" is forbidden'
     assert [finding.kind for finding in report.files[0].flagged[1]] == ["term"]
     calls = studio.calls
     studio.translate(studio.folder, quality="draft")

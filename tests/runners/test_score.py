@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from unicodedata import normalize
 
 import pytest
 from sacrebleu.metrics.chrf import CHRF
@@ -190,7 +191,15 @@ def test_what_cannot_be_scored_is_refused_with_its_cause(studio, source):
         ((file, source), {"reference": late}, "late.de.srt: its timings do not follow"),
         ((file, source), {"reference": french}, "not in German"),
         ((studio.folder, source), {}, "--to"),
+        ((studio.write(*GERMAN[:9], name="cut.de.srt"), source), {}, "only 9 of 40 sentences"),
+        ((source, source), {}, "both in English"),
     ):
         with pytest.raises(BadInput, match=cause):
             score(*arguments, **options)
     assert not studio.calls
+
+
+def test_decomposed_letters_score_as_composed_ones(studio, source):
+    decomposed = studio.write(*(normalize("NFD", line) for line in GERMAN), name="x.de.srt")
+    scores = values(score(decomposed, source, reference=german(studio), model="offline"))
+    assert (scores["chrF"], scores["SubER"], scores["coverage"]) == (100, 0, 100)

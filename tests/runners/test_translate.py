@@ -61,7 +61,7 @@ def test_scenes_are_drafted_side_by_side(studio):
         for r in requests[:first_verdict]
         if kind_of(r) == "faithful translator"
     }
-    assert len(begun) == 3
+    assert len(begun) == 2
 
 
 def test_the_benchmark_episode_comes_out_whole_and_is_not_paid_for_again(studio, shared_data):
@@ -115,7 +115,7 @@ def test_a_redo_that_was_stopped_goes_on_where_it_was(studio):
         return reply
 
     studio.simulator.tamper = out_of_funds
-    assert statuses(studio.translate(sources, redo=True)) == ["translated", "pending"]
+    assert statuses(studio.translate(sources, redo=True, overlap=0)) == ["translated", "pending"]
     studio.mend()
     assert statuses(studio.translate(sources, redo=True)) == ["unchanged", "translated"]
     surveys = sum(not call.work.language for call in studio.events(ModelCalled, series="Show"))
@@ -202,9 +202,9 @@ def test_a_remote_model_needs_a_price_or_a_token_cap(studio):
 
 def test_the_token_cap_stops_a_run(studio):
     studio.simulator.thinking_tokens = 2400
-    report = studio.translate(studio.episode(), token_cap=125_000)
+    report = studio.translate(studio.episode(), token_cap=90_000)
     assert report.exit_code == 4 and "--token-cap" in report.stopped
-    assert 0 < report.spend.input_tokens + report.spend.output_tokens <= 125_000
+    assert 0 < report.spend.input_tokens + report.spend.output_tokens <= 90_000
 
 
 def test_a_series_whose_key_is_gone_stops_and_never_drops_to_the_offline_model(studio, monkeypatch):

@@ -1,6 +1,6 @@
 """Claude, through the Anthropic SDK."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import anthropic
@@ -26,48 +26,30 @@ _WEB_SEARCH = {"type": "web_search_20260318", "name": "web_search", "allowed_cal
 class ClaudeBackend:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._client = anthropic.AsyncAnthropic(
+        self.client = anthropic.AsyncAnthropic(
             api_key=connection.key(),
             base_url=connection.base_url,
-            max_retries=0,  # The dispatcher retries, and holds the budget while it does.
-            timeout=httpx2.Timeout(connection.timeout_s, connect=10),
+            max_retries=0,  # The dispatcher retries, and times each try.
+            timeout=httpx2.Timeout(None, connect=10),
             open_telemetry=False,
         )
 
     async def close(self) -> None:
-        await self._client.close()
+        await self.client.close()
 
     async def send(self, prompt: Prompt, begun: Callable[[], None]) -> Exchange:
-        body = _body(prompt, self._connection.name)
+        body = body_of(prompt, self._connection.name)
         try:
-            message = await self._stream(body, begun)
+            return exchange_of(body, await self._stream(body, begun), self._connection)
         except anthropic.APIStatusError as error:
-            said = (
-                error.body
-                if isinstance(error.body, str)
-                else msgspec.json.encode(error.body).decode()
+            return failed(
+                body, error.status_code, error.body, error.response.headers, self._connection
             )
-            reply = reply_for_error(
-                error.status_code, said, error.response.headers, self._connection
-            )
-            return Exchange(body, without_key(said, self._connection), reply)
-        received = without_key(message.to_json(indent=None, warnings=False), self._connection)
-        text = "".join(block.text for block in message.content if block.type == "text")
-        stop = str(message.stop_reason)
-        failure = _FAILURES.get(stop, f"the reply stopped with {stop}")
-        calls = tuple(
-            ToolCall(block.id, block.name, msgspec.json.encode(block.input).decode())
-            for block in message.content
-            if block.type == "tool_use" and stop == "tool_use"
-        )
-        turn = without_key(_turn(message), self._connection) if calls else ""
-        reply = Reply(without_key(text, self._connection), _usage(message), failure, calls, turn)
-        return Exchange(body, received, reply)
 
     async def _stream(self, body: dict[str, Any], begun: Callable[[], None]) -> Message:
         message = None
         try:
-            async with self._client.messages.stream(**body) as stream:
+            async with self.client.messages.stream(**body) as stream:
                 async for _ in stream:
                     begun()
                     message = stream.current_message_snapshot
@@ -80,7 +62,31 @@ class ClaudeBackend:
         return message
 
 
-def _body(prompt: Prompt, model: str) -> dict[str, Any]:
+def exchange_of(body: object, message: Message, connection: Connection) -> Exchange:
+    received = without_key(message.to_json(indent=None, warnings=False), connection)
+    text = "".join(block.text for block in message.content if block.type == "text")
+    stop = str(message.stop_reason)
+    failure = _FAILURES.get(stop, f"the reply stopped with {stop}")
+    calls = tuple(
+        ToolCall(block.id, block.name, msgspec.json.encode(block.input).decode())
+        for block in message.content
+        if block.type == "tool_use" and stop == "tool_use"
+    )
+    turn = without_key(_turn(message), connection) if calls else ""
+    reply = Reply(without_key(text, connection), _usage(message), failure, calls, turn)
+    return Exchange(body, received, reply)
+
+
+def failed(
+    body: object, status: int, error: object, headers: Mapping[str, str], connection: Connection
+) -> Exchange:
+    """Raises, unless the fault lies in this request's text."""
+    said = error if isinstance(error, str) else msgspec.json.encode(error).decode()
+    reply = reply_for_error(status, said, headers, connection)
+    return Exchange(body, without_key(said, connection), reply)
+
+
+def body_of(prompt: Prompt, model: str) -> dict[str, Any]:
     messages: list[dict[str, Any]] = [{"role": "user", "content": prompt.user}]
     for each in prompt.rounds:
         results = [

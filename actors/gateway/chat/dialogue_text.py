@@ -1,8 +1,10 @@
 """A question about dialogue as the JSON object that its prompt describes."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 from typing import Any
 
+from subtroupe.actors.checks import OF_BUDGET
 from subtroupe.actors.gateway.chat.fields import Entry, present
 from subtroupe.actors.questions import (
     BriefQuestion,
@@ -15,6 +17,7 @@ from subtroupe.actors.questions import (
 )
 from subtroupe.events.entries import TROUPE, Evidence
 from subtroupe.events.values import Candidate, Finding
+from subtroupe.projections.relevance import for_lines
 from subtroupe.subtitles.scenes import starts_scene
 from subtroupe.subtitles.script import Sentence
 
@@ -43,19 +46,28 @@ def assessment_fields(question: Question[Any]) -> Entry:
         return said | {"translation": passage.translations.get(sentence.id, "")}
 
     return present(
-        terms=[{"source": term.source, "target": term.target} for term in passage.memory.terms],
+        terms=[[term.source, term.target] for term in passage.memory.terms],
         before=list(map(pair, passage.before[-reach:])),
         dialogue=[{"id": sentence.id} | pair(sentence) for sentence in passage.sentences],
+        after=list(map(pair, passage.after[:1])),
     )
 
 
 def dialogue_fields(question: Question[Any]) -> Entry:
-    memory = question.passage.memory
+    memory, shown = question.passage.memory, _shown(question)
+    if not isinstance(question, BriefQuestion):
+        # A term in the line before may be what a pronoun stands for.
+        near = {n - step for n in question.work.sentences for step in (0, 1)}
+        memory = for_lines(memory, (sentence.text for sentence in shown if sentence.id in near))
+    # Whoever only mends a line can see its grammar, and how the terms are used.
+    is_mending = isinstance(question, RefineQuestion | ReviseQuestion)
     return present(
         profile=memory.profile,
         previously=memory.story,
         characters=list(_characters(question)),
-        terms=[present(source=t.source, target=t.target, note=t.note) for t in memory.terms],
+        terms=[
+            [t.source, t.target, *[t.note] * bool(t.note and not is_mending)] for t in memory.terms
+        ],
         forbidden=[present(source=b.source, target=b.target, note=b.note) for b in memory.bans],
         address=[
             present(speaker=a.speaker, listener=a.listener, form=a.form)
@@ -72,7 +84,7 @@ def dialogue_fields(question: Question[Any]) -> Entry:
             for e in memory.examples
         ],
         recurring=tuple(memory.recurring),
-        dialogue=list(_dialogue(question)),
+        dialogue=list(_dialogue(question, shown)),
     )
 
 
@@ -84,14 +96,24 @@ def _characters(question: Question[Any]) -> Iterator[Entry]:
         seen.add(c.name)
 
 
-def _dialogue(question: Question[Any]) -> Iterator[Entry]:
+def _shown(question: Question[Any]) -> list[Sentence]:
+    """The lines to work on, the one before each, and what other neighbours there is room for."""
+    passage, preset = question.passage, question.job.preset
+    sentences = {s.id: s for s in (*passage.before, *passage.sentences, *passage.after)}
+    is_first = isinstance(question, BriefQuestion | DraftQuestion) and question.work.attempt == 1
+    room = (preset.context_chars or inf) / (1 if is_first else 2)
+    shown = set(question.work.sentences)
+    for number in question.work.sentences:
+        for step, chars in ((-1, room), (1, room / 2)):
+            for other in range(number + step, number + step * (preset.context_sentences + 1), step):
+                chars -= len(sentences[other].text) if other in sentences else 0
+                if chars >= 0 or other == number - 1:
+                    shown.add(other)
+    return [sentence for number, sentence in sentences.items() if number in shown]
+
+
+def _dialogue(question: Question[Any], shown: Sequence[Sentence]) -> Iterator[Entry]:
     passage, wanted = question.passage, set(question.work.sentences)
-    reach = question.job.preset.context_sentences
-    shown = [
-        sentence
-        for sentence in (*passage.before, *passage.sentences, *passage.after)
-        if any(abs(sentence.id - number) <= reach for number in wanted)
-    ]
     scenes = list(passage.scenes)
     for previous, sentence in zip([None, *shown], shown, strict=False):
         if previous and previous.id < sentence.id - 1:
@@ -123,19 +145,19 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
     ) | _links(number, question)
     if isinstance(question, BriefQuestion):
         return line
-    line |= {"seconds": sentence.seconds, "max_chars": sentence.max_chars}
     line |= present(
-        cues=len(sentence.cues) > 1 and len(sentence.cues),
+        max_chars=not isinstance(question, ReviseQuestion) and sentence.max_chars,
+        cues=isinstance(question, DraftQuestion) and len(sentence.cues) > 1 and len(sentence.cues),
         note=" ".join(f"{p.kind}: {p.note}" for p in passage.pointers if p.id == number),
         turned_down=question.turned_down.get(number),
     )
     if isinstance(question, DraftQuestion) and number in question.to_beat:
         line |= _best_so_far(question.to_beat[number])
     elif isinstance(question, JudgeQuestion):
-        line["options"] = [
-            present(option=option.label, text=option.text, checks=_checks(option.findings))
-            for option in question.options[number]
-        ]
+        options = question.options[number]
+        line["options"] = {option.label: option.text for option in options}
+        found = (f"{o.label}: {_checks(o.findings)}" for o in options if o.findings)
+        line |= present(checks=". ".join(found))
     elif isinstance(question, RefineQuestion):
         line |= _best_so_far(question.best[number])
     elif isinstance(question, ReviseQuestion):
@@ -148,8 +170,12 @@ def _best_so_far(best: Candidate) -> Entry:
     return present(best_so_far=best.text, critique=best.critique, checks=_checks(best.findings))
 
 
-def _checks(findings: Sequence[Finding]) -> list[str]:
-    return [finding.detail for finding in findings]
+def _checks(findings: Sequence[Finding]) -> str:
+    """The line gives its budget already."""
+    return "; ".join(
+        finding.detail.partition(OF_BUDGET)[0].replace("characters", "chars")
+        for finding in findings
+    )
 
 
 def _links(number: int, question: Question[Any]) -> Entry:

@@ -18,6 +18,7 @@ from subtroupe.actors.gateway.chat.replies import THINKING_TOKENS, answer_in
 from subtroupe.actors.gateway.chat.schema import schema_of
 from subtroupe.actors.gateway.chat.tool_rounds import draft_with_tools
 from subtroupe.actors.translator import TRANSLATORS
+from subtroupe.events.values import Effort
 from subtroupe.subtitles.languages import language_name
 
 
@@ -41,9 +42,13 @@ _FORMS: dict[type, _Form] = {
     q.ProposalQuestion: _Form("proposal", q.ProposalAnswer, proposal_fields, ("optimizer",), True),
 }
 
+_ROOM_TO_THINK = {"low": 1, "medium": 2, "high": 6}
+
 
 async def answer(question: q.Question[Any], call: Call) -> object:
     form, work = _FORMS[type(question)], question.work
+    stated = question.job.preset.efforts.get(work.role)
+    effort: Effort = stated or ("medium" if form.is_study else "low")
     prompt = Prompt(
         system=_system(question, form),
         user=as_text(_heading(question) | form.fields(question)),
@@ -51,8 +56,9 @@ async def answer(question: q.Question[Any], call: Call) -> object:
         schema=schema_of(form.answer),
         reply_tokens=_reply_tokens(question, form),
         # The last try may have failed for want of room to think.
-        thinking_tokens=THINKING_TOKENS * (1 + form.is_study) * (1 + work.retry),
-        effort="medium" if form.is_study else "low",
+        thinking_tokens=THINKING_TOKENS * _ROOM_TO_THINK[effort] * (1 + work.retry),
+        effort=effort,
+        is_effort_stated=stated is not None,
     )
     # A model that has failed once is given the simplest request that there is.
     if isinstance(question, q.DraftQuestion) and question.tools and not work.retry:

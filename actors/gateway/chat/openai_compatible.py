@@ -1,5 +1,6 @@
 """Any server that speaks OpenAI's Chat Completions API."""
 
+import re
 from urllib.parse import urlsplit
 
 import msgspec
@@ -57,11 +58,16 @@ class _Chunk(msgspec.Struct):
     error: None = None  # So that a chunk which has one does not pass for a reply.
 
 
+_NO_ROOM_FOR_LIMIT = re.compile(
+    r"in the completion|output tokens|max_(?:completion_)?tokens.{0,40}too large"
+)
+
+
 class OpenAIBackend(ServerBackend):
     path = "chat/completions"
-    # Servers differ on these three, and say so when they refuse a request.
+    # Servers differ on these, and say so when they refuse a request.
     _limit_field = "max_tokens"
-    _takes_schema = True
+    _takes_limit = _takes_schema = True
     _streams = True
 
     def _body(self, prompt: Prompt) -> Body:
@@ -69,8 +75,11 @@ class OpenAIBackend(ServerBackend):
         body = {
             "model": self._connection.name,
             **self._conversation(prompt),
-            self._limit_field: prompt.max_tokens,
         }
+        if self._takes_limit:
+            body[self._limit_field] = prompt.max_tokens
+        if prompt.is_effort_stated:
+            body["reasoning_effort"] = prompt.effort
         if prompt.schema:
             strict = {"type": "json_schema", "json_schema": schema}
             body["response_format"] = strict if self._takes_schema else {"type": "json_object"}
@@ -91,6 +100,9 @@ class OpenAIBackend(ServerBackend):
     def _adapts(self, prompt: Prompt, refused: Body, complaint: str) -> bool:
         if "max_completion_tokens" in complaint and "nsupported" in complaint:
             self._limit_field = "max_completion_tokens"
+        elif _NO_ROOM_FOR_LIMIT.search(complaint):
+            # The room to think in overflows a small context. A runaway reply is still cut off.
+            self._takes_limit = False
         elif "response_format" in complaint or "json_schema" in complaint:
             self._takes_schema = False
         elif "stream" in complaint:

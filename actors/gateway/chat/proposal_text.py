@@ -4,7 +4,7 @@ from msgspec.structs import asdict
 
 from subtroupe.actors.gateway.chat.fields import Entry, present
 from subtroupe.actors.questions import ProposalQuestion, rule_label
-from subtroupe.actors.tools.kit import TOOLS
+from subtroupe.actors.tools.kit import SEARCH_WEB, TOOLS
 from subtroupe.actors.translator import TRANSLATORS
 from subtroupe.events.assignments import Case
 from subtroupe.projections.policy import rules_of, statement_of
@@ -20,6 +20,7 @@ def proposal_fields(question: ProposalQuestion) -> Entry:
     tools = [
         {"tool": name, "does": does, "used": question.tool_uses.get(name, 0)}
         for name, (does, _) in TOOLS.items()
+        if name != SEARCH_WEB  # Trials have no web, so nothing is known of its worth.
     ]
     return present(
         profile=memory.profile,
@@ -28,7 +29,7 @@ def proposal_fields(question: ProposalQuestion) -> Entry:
             present(
                 name=name,
                 role=statement_of(policy, name).rpartition("\n")[2],
-                weak=name in question.weak,
+                editable=name in question.weak,
                 rules={rule_label(name, n): r.text for n, r in enumerate(rules_of(policy, name))},
             )
             for name in ((only,) if only else TRANSLATORS)
@@ -50,6 +51,7 @@ def _case(case: Case) -> Entry:
     ]
     return present(
         route=case.route.kind,
+        before=case.before,
         text=case.sentence.text,
         max_chars=case.sentence.max_chars,
         drafts=drafts,

@@ -18,8 +18,8 @@ def _schema(kind: inspect.Type) -> dict[str, Any]:
     if isinstance(kind, inspect.StructType):
         return {
             "type": "object",
-            "properties": {field.name: _schema(field.type) for field in kind.fields},
-            "required": [field.name for field in kind.fields],
+            "properties": {field.encode_name: _schema(field.type) for field in kind.fields},
+            "required": [field.encode_name for field in kind.fields],
             "additionalProperties": False,
         }
     if isinstance(kind, inspect.VarTupleType):

@@ -61,12 +61,11 @@ class ServerBackend(ABC):
         await self._client.aclose()
 
     async def send(self, prompt: Prompt, begun: Callable[[], None]) -> Exchange:
-        begun()  # These servers cache by themselves, and charge nothing to fill the cache.
         body = self._body(prompt)
         try:
             async with self._client.stream("POST", self.path, json=body) as response:
                 if response.is_success:
-                    return await self._gathered(prompt, body, response)
+                    return await self._gathered(prompt, body, response, begun)
                 await response.aread()
         except httpx2.HTTPError as error:
             billed = not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
@@ -117,12 +116,15 @@ class ServerBackend(ABC):
         """Whether the same prompt would now be sent in a form that the server may take."""
         return False
 
-    async def _gathered(self, prompt: Prompt, body: Body, response: httpx2.Response) -> Exchange:
+    async def _gathered(
+        self, prompt: Prompt, body: Body, response: httpx2.Response, begun: Callable[[], None]
+    ) -> Exchange:
         kind = response.headers.get("content-type", "")
         is_stream = "event-stream" in kind or "ndjson" in kind
         text, usage, ending, last = "", None, None, ""
         calls: list[CallPiece] = []
         async for last in _chunks(response, is_stream):
+            begun()
             try:
                 piece = self._piece(last)
             except msgspec.DecodeError:

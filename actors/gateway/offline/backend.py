@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,7 +10,7 @@ import ctranslate2
 import msgspec
 
 from subtroupe.actors.gateway.calls import BeamSearch, Exchange, Scoring
-from subtroupe.actors.gateway.connection import Connection
+from subtroupe.actors.gateway.connection import CORES, Connection
 from subtroupe.actors.gateway.offline.families import Direction, Family, unsupported_pair
 from subtroupe.actors.gateway.offline.pieces import load_pieces
 from subtroupe.errors import BadInput
@@ -26,7 +25,7 @@ class OfflineBackend:
         folder = Path(connection.folder)
         self._model_name = connection.model
         self._family = Family(folder)
-        workers = min(os.cpu_count() or 1, 8)
+        workers = min(CORES, 8)
         self._threads = ThreadPoolExecutor(workers)
         try:
             self._source, self._target = (

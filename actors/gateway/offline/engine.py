@@ -138,7 +138,7 @@ def _mark(sentence: Sentence, option: q.Option, log_probability: float) -> q.Mar
         *["words are left untranslated"] * (copied > 0.25),
         *["much shorter than its source"] * (missing > 0.2),
     ]
-    return q.Mark(option.label, "; ".join(remarks), round(max(score, 0), 2))
+    return q.Mark("; ".join(remarks), round(max(score, 0), 2))
 
 
 async def _refine(question: q.RefineQuestion, call: Call) -> q.RefineAnswer:
@@ -149,9 +149,7 @@ async def _refine(question: q.RefineQuestion, call: Call) -> q.RefineAnswer:
         n for n in findings if n not in mended and any(f.kind == LENGTH for f in findings[n])
     ]
     mended |= await _shortened(question, call, too_long)
-    return q.RefineAnswer(
-        tuple(q.RefinedLine(n, mended.get(n, question.best[n].text)) for n in findings)
-    )
+    return q.RefineAnswer(tuple(q.Line(n, mended.get(n, question.best[n].text)) for n in findings))
 
 
 async def _shortened(question: q.RefineQuestion, call: Call, ids: list[int]) -> dict[int, str]:

@@ -1,0 +1,1 @@
+"""A Ray cluster on one machine, for trying out `--ray ADDRESS`."""
