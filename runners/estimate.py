@@ -23,11 +23,11 @@ class _Rates(NamedTuple):
 
 
 _RATES = {
-    "draft": _Rates(2, 0.12, 40, 6.3, 12, 2.3),
-    "standard": _Rates(5, 0.77, 250, 26, 83, 6.4),
-    "paper": _Rates(5, 5.1, 950, 165, 117, 5.4),
-    "study": _Rates(3, 0.5, 220, 11, 70, 4.6),
-    "gate": _Rates(1, 0.9, 330, 35, 155, 10.7),
+    "draft": _Rates(3, 0.1, 32, 3.1, 14, 1.4),
+    "standard": _Rates(7, 0.48, 190, 18.7, 62, 6.4),
+    "paper": _Rates(7, 5.2, 780, 219, 86, 7),
+    "study": _Rates(4, 0.4, 130, 9.5, 55, 4.4),
+    "gate": _Rates(1, 0.8, 250, 30, 125, 10.2),
 }
 ROLE_SHARES = {
     "faithful": 0.17,

@@ -91,8 +91,11 @@ class Backend(Protocol):
 class Transient(Exception):
     """The same request may well succeed later."""
 
-    def __init__(self, reason: str, wait_s: float | None = None, *, billed: bool = False) -> None:
+    def __init__(
+        self, reason: str, wait_s: float | None = None, *, billed: bool = False, status: int = 0
+    ) -> None:
         super().__init__(reason)
+        self.status = status
         self.wait_s = wait_s
         self.billed = billed  # The provider may have done the work all the same.
 

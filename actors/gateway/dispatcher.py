@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from http import HTTPStatus
 
 from subtroupe.actors.gateway.calls import (
     Backend,
@@ -78,7 +79,9 @@ class Dispatcher:
             try:
                 exchange, seconds = await self._paid_try(request, send, begun)
             except Transient as fault:
-                self._throttle.failed(level)
+                self._throttle.failed(
+                    level, is_rate_limit=fault.status == HTTPStatus.TOO_MANY_REQUESTS
+                )
                 now, tries = time.monotonic(), tries + 1
                 self.trouble, failing_since = str(fault), failing_since or now
                 wait_s = self._wait_after(fault, tries)

@@ -1,8 +1,8 @@
 """How many calls may be in flight, and whose turn is next.
 
 The limit rises while calls are waiting and the server is working on those that it has. It falls
-when a call that tried out a higher limit fails, or when most calls do. A stray failure says
-nothing about load, and changes nothing.
+when a call that tried out a higher limit fails, when most calls do, and a little at each 429.
+Any other stray failure says nothing about load, and changes nothing.
 """
 
 import asyncio
@@ -10,6 +10,7 @@ from collections import Counter, deque
 
 _RECENT_TRIES = 12
 _STORM_FAILURES = 8
+_LEAST_SHARE = 0.7  # Of a level that has worked, below which only a storm pushes it.
 
 
 class Throttle:
@@ -19,7 +20,7 @@ class Throttle:
         self._most = most
         self._trusted = first  # A level at which a call has not failed for that reason.
         self._recover_to = 0.0  # Up to here it doubles, after a storm.
-        self._is_storm = self._has_met_limit = False
+        self._has_met_limit = False
         self._failures: deque[bool] = deque(maxlen=_RECENT_TRIES)
         self._flying: Counter[str] = Counter()
         self._waiting: dict[str, deque[asyncio.Future[int]]] = {}
@@ -44,25 +45,28 @@ class Throttle:
     def succeeded(self, level: int, being_answered: int) -> None:
         """A server that queues calls in silence is answering few of them, and gets no more."""
         self._failures.append(False)
-        self._is_storm &= self._failures.count(True) >= _STORM_FAILURES
         self._trusted = max(self._trusted, level)
         if self.limit < self._recover_to:
             self.limit += 1
         elif self._waiting and 2 * being_answered > self.in_flight:
-            self.limit += 2 / self.limit if self._has_met_limit else 0.25
+            self.limit += 1 / (8 + self.limit / 4) if self._has_met_limit else 0.25
         self.limit = min(self.limit, self._most)
 
-    def failed(self, level: int) -> None:
+    def failed(self, level: int, *, is_rate_limit: bool) -> None:
+        if level > self.limit:
+            return  # It was sent before the limit fell.
+        if level > self._trusted:
+            self.limit = self._recover_to = level - 1
+            self._has_met_limit = True
+            return
         self._failures.append(True)
-        others = max(self.in_flight - 1, 1)
         if self._failures.count(True) >= _STORM_FAILURES:
-            if not self._is_storm:
-                self._recover_to = self.limit / 2
-            self.limit = self._trusted = min(others, int(self.limit))
-            self._is_storm = self._has_met_limit = True
-        elif level > self._trusted and level > self._recover_to / 2:
-            self.limit = min(self.limit, max(level - 1, self._trusted))
-            self._recover_to, self._has_met_limit = min(self._recover_to, self.limit), True
+            self._recover_to, self._has_met_limit = max(self._recover_to, self.limit), True
+            accepted = max(self.in_flight - 1, level - 1)
+            self.limit = self._trusted = max(min(accepted, int(_LEAST_SHARE * self.limit)), 1)
+        elif is_rate_limit and level >= int(self.limit):
+            self.limit = self._recover_to = max(level - 1, _LEAST_SHARE * self._trusted, 1)
+            self._has_met_limit = True
 
     def _let_in(self) -> None:
         while self._waiting and self.in_flight < int(self.limit):

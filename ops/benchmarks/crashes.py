@@ -82,7 +82,7 @@ class Rig:
             return reply
 
         self._simulator.tamper = count_call
-        command = [sys.executable, "-m", "subtroupe", "translate", self._sources, "--to=de"]
+        command = [sys.executable, "-m", "subtroupe", "translate", str(self._sources), "--to=de"]
         options = [f"--store={self._home}", f"--out={self._home / 'out'}", "--no-learn"]
         environment = os.environ | {"SUBTROUPE_OVERLAP": str(_OVERLAP)}
         with subprocess.Popen(

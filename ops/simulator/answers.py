@@ -78,7 +78,7 @@ class _Asked:
         self.glossary = {term[0]: term[1] for term in fields.get("terms", [])}
 
     def translate(self, line: Json) -> str:
-        given = (line.get(name) for name in ("best_so_far", "translation", "turned_down"))
+        given = (line.get(name) for name in ("best", "translation", "turned_down"))
         voice = str(chance(self.role, *given))
         return translate(line["text"], self.language, voice, self.glossary)
 

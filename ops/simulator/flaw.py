@@ -30,9 +30,7 @@ def with_flaw(request: Request, reply: Reply) -> Reply:
             if "new_terms" in answer:
                 is_flawed = CRITIQUE not in request.system and chance(given["text"]) < _FLAWED_SHARE
             else:
-                is_flawed = given.get("best_so_far", given.get("translation", "")).startswith(
-                    FILLER
-                )
+                is_flawed = given.get("best", given.get("translation", "")).startswith(FILLER)
             if is_flawed and "text" in line:
                 line["text"] = FILLER + line["text"]
         reply.text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))

@@ -49,6 +49,11 @@ class Simulator:
         self._working = 0
         self._freed = asyncio.Condition()
 
+    def forget(self) -> None:
+        """Its counts and its cache, so that the next run starts cold."""
+        self.totals.clear()
+        self._cached_until.clear()
+
     def application(self) -> web.Application:
         app = web.Application(client_max_size=32 * 2**20)
         app.router.add_post("/v1/messages", partial(self._serve, anthropic_api))

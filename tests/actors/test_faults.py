@@ -2,6 +2,7 @@
 
 import asyncio
 import resource
+import subprocess
 import time
 from itertools import count
 
@@ -12,7 +13,7 @@ from ops.simulator.request import HANG, Refused
 from subtroupe import BadInput, verify_log
 from subtroupe.actors.gateway.throttle import Throttle
 from subtroupe.events.stored import BatchSubmitted, Briefed, ModelCalled
-from tests.support import KEY, SERIES, bytes_of, made_up, run, started, wait_until
+from tests.support import COMMAND, KEY, SERIES, bytes_of, made_up, started, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -78,11 +79,17 @@ def test_a_server_that_only_hangs_ends_the_run(studio, source):
 
 
 def test_a_full_disk_stops_the_run_and_loses_nothing_that_was_recorded(studio, source, calm):
-    def fill_up():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+    def fill_up(request, reply):
+        if studio.calls == 12:
+            resource.prlimit(command.pid, resource.RLIMIT_FSIZE, (1000, 1000))
+        return reply
 
-    ran = run("translate", source, "--to", "de", "--ray", "none", preexec_fn=fill_up)
-    assert ran.returncode == 4 and "the disk" in ran.stderr.splitlines()[-1], ran.stderr
+    studio.simulator.tamper = fill_up
+    arguments = [*COMMAND, "translate", source, "--to", "de", "--ray", "none"]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as command:
+        errors = command.communicate(timeout=120)[1]
+    assert command.returncode == 4 and "the disk takes no more" in errors.splitlines()[-1], errors
+    studio.mend()
     assert not studio.output().exists() and not verify_log(SERIES).faults
     recorded, bought = len(studio.events(ModelCalled)), studio.calls
     assert bytes_of(studio.translate(source)) == calm
@@ -104,9 +111,10 @@ def test_a_server_that_takes_one_request_at_a_time_is_not_timed_out(studio, sour
 
 
 def test_a_context_of_4k_still_gets_a_brief_and_every_line(studio, local):
-    studio.simulator.context_tokens = 4096
+    studio.simulator.context_tokens = 4000
     long_lines = [
-        f"{a[:-1]}, {b.lower()}" for a, b in zip(made_up(1, 70), made_up(2, 70), strict=True)
+        f"{a[:-1]}, {b[:-1].lower()}, {a.lower()}"
+        for a, b in zip(made_up(1, 70), made_up(2, 70), strict=True)
     ]
     report = studio.translate(studio.write(*long_lines, seconds=6), **local)
     assert report.exit_code == 0 and not any(briefed.failure for briefed in studio.events(Briefed))
@@ -120,11 +128,11 @@ def settle(first, ceiling, fails=lambda turn: False, slots=10**6):
     async def caller():
         while (turn := next(turns)) < 4000:
             level = await throttle.enter("")
-            refused.append(throttle.in_flight > ceiling and level > ceiling)
+            refused.append(level > ceiling)
             for _ in range(1 if refused[-1] or fails(turn) else 8):
                 await asyncio.sleep(0)
             if level > ceiling or fails(turn):
-                throttle.failed(level)
+                throttle.failed(level, is_rate_limit=level > ceiling)
             else:
                 throttle.succeeded(level, min(throttle.in_flight, slots))
             throttle.leave("")

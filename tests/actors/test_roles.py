@@ -56,7 +56,7 @@ def test_five_translators_have_five_prompts_and_each_line_its_budget(studio):
     studio.translate(studio.episode())
     drafts = [request for request in requests if "translator" in kind_of(request)]
     assert len({request.system for request in drafts}) == 5
-    assert all("max_chars" in line for r in drafts for line in lines_of(r))
+    assert all("max" in line for r in drafts for line in lines_of(r))
 
 
 def test_dialogue_stays_inside_its_string(studio):
@@ -198,6 +198,6 @@ def test_translators_are_told_who_speaks_and_how_they_address_each_other(studio)
     requests = studio.spy()
     studio.translate(studio.write("I was tired.", "Were you?"), quality="draft")
     asked = json.loads(requests[1].user)
-    assert [line["speaker"] for line in lines_of(requests[1])] == ["Vera", "Pim"]
+    assert [line["who"] for line in lines_of(requests[1])] == ["Vera", "Pim"]
     assert asked["characters"][0] == {"name": "Vera", "gender": "female", "voice": "dry"}
     assert asked["address"] == [{"speaker": "Pim", "listener": "Vera", "form": "formal"}]

@@ -22,7 +22,7 @@ def calling(studio, *calls):
     results, earlier = [], studio.simulator.tamper
 
     def tamper(request, reply):
-        is_first_try = (request.tools or request.tool_results) and "best_so_far" not in request.user
+        is_first_try = (request.tools or request.tool_results) and '"best"' not in request.user
         if "natural" in kind_of(request) and is_first_try:
             if len(request.tool_results) < len(calls):
                 name, arguments = calls[len(request.tool_results)]

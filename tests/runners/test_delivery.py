@@ -41,7 +41,7 @@ def test_the_users_norms_set_the_translators_budget(studio, source):
     )
     requests = studio.spy()
     studio.translate(source, quality="draft")
-    assert lines_of(requests[1])[0]["max_chars"] == 20
+    assert lines_of(requests[1])[0]["max"] == 20
 
 
 @pytest.mark.parametrize("norms", [{"de": {"line_chars": 0}}, {"de": {"width": 9}}, {"elvish": {}}])
@@ -54,7 +54,7 @@ def test_why_counts_the_cues_of_a_converted_file_and_says_what_was_copied(studio
     events = r"{\p1}m 0 0 l 1 1", r"{\k9}la{\k9}la", {"text": "Come here.", "name": "Vera"}
     requests = studio.spy()
     [file] = studio.translate(studio.save("E1.en.ass", ass(*events)), format="srt").files
-    assert lines_of(requests[1])[0]["speaker"] == "Vera"
+    assert lines_of(requests[1])[0]["who"] == "Vera"
     assert (file.cues, why(file.output, 1).copied_as) == (2, "karaoke")
     assert why(file.output, 2).source == "Come here."
     assert not replay(file.output).difference

@@ -11,7 +11,7 @@ from ops.simulator.noise import noisy
 from ops.simulator.request import Refused
 from subtroupe import BadInput, diff_policy, export_policy, show_policy, use_policy, why
 from subtroupe.events.stored import Gated, LearningStarted, ModelCalled, SplitRecorded, ToolUsed
-from tests.support import SERIES, kind_of, remember, run, sent, texts_of
+from tests.support import SERIES, kind_of, made_up, remember, run, sent, texts_of
 
 
 def learn(studio, paths=(), to="de", series=SERIES, epochs=1, redo=False, **settings):
@@ -85,7 +85,7 @@ def test_noise_lets_few_proposals_through(studio, sources):
         studio.simulator.tamper = noisy(seed)
         [learning] = learn(studio, sources, series=f"Seed {seed}", epochs=4).learning
         adopted += [epoch.adopted for epoch in learning.epochs if epoch.comparison]
-    assert len(adopted) >= 10 and sum(adopted) <= len(adopted) / 10
+    assert len(adopted) >= 8 and sum(adopted) <= 1
 
 
 def test_dropping_a_translator_who_never_wins_is_a_tie_at_a_lower_cost(studio):

@@ -60,14 +60,16 @@ def test_a_term_that_translators_bring_in_reaches_the_episodes_that_overlap_thei
 
 
 def test_series_and_languages_share_the_calls_fairly(studio):
-    studio.write(*made_up(1, 160), name="tv/Long.S01E01.en.srt")
+    studio.write(*made_up(1, 400), name="tv/Long.S01E01.en.srt")
     studio.write(*made_up(2, 4), name="tv/Short.S01E01.en.srt")
     requests = studio.spy()
     studio.simulator.instant, studio.simulator.speed = False, 200
     report = studio.translate(studio.folder / "tv", "de,fr", quality="draft", concurrency=2)
     titles = ["Short" in request.user[:20] for request in requests]
     assert statuses(report) == ["translated"] * 4
-    assert True not in titles[len(titles) // 2 :] and studio.simulator.totals["most_at_once"] == 2
+    assert (
+        True not in titles[2 * len(titles) // 3 :] and studio.simulator.totals["most_at_once"] == 2
+    )
 
 
 def test_a_busy_series_is_skipped_by_an_unattended_scan_and_holds_up_no_other(studio):

@@ -105,7 +105,8 @@ def test_a_changed_source_pays_only_for_its_changed_sentences(studio):
     assert reused.edition == 1 and reused.candidates
 
 
-def test_a_redo_that_was_stopped_goes_on_where_it_was(studio):
+def test_a_redo_that_was_stopped_goes_on_where_it_was(studio, monkeypatch):
+    monkeypatch.setenv("SUBTROUPE_OVERLAP", "0")
     sources = [studio.write(f"Episode {n} is here.", name=f"Show.E{n}.en.srt") for n in (1, 2)]
     first = studio.translate(sources)
 
@@ -115,7 +116,7 @@ def test_a_redo_that_was_stopped_goes_on_where_it_was(studio):
         return reply
 
     studio.simulator.tamper = out_of_funds
-    assert statuses(studio.translate(sources, redo=True, overlap=0)) == ["translated", "pending"]
+    assert statuses(studio.translate(sources, redo=True)) == ["translated", "pending"]
     studio.mend()
     assert statuses(studio.translate(sources, redo=True)) == ["unchanged", "translated"]
     surveys = sum(not call.work.language for call in studio.events(ModelCalled, series="Show"))

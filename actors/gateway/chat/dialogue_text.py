@@ -32,9 +32,7 @@ def survey_fields(question: Question[Any]) -> Entry:
             present(beat=label, episode=beat.episode, text=beat.source, summary=beat.summary)
             for label, beat in beats.items()
         ],
-        dialogue=[
-            present(id=s.id, speaker=s.speaker, text=s.text) for s in question.passage.sentences
-        ],
+        dialogue=[present(id=s.id, who=s.speaker, text=s.text) for s in question.passage.sentences],
     )
 
 
@@ -42,7 +40,7 @@ def assessment_fields(question: Question[Any]) -> Entry:
     passage, reach = question.passage, question.job.preset.context_sentences
 
     def pair(sentence: Sentence) -> Entry:
-        said = present(speaker=sentence.speaker, text=sentence.text)
+        said = present(who=sentence.speaker, text=sentence.text)
         return said | {"translation": passage.translations.get(sentence.id, "")}
 
     return present(
@@ -59,10 +57,10 @@ def dialogue_fields(question: Question[Any]) -> Entry:
         # A term in the line before may be what a pronoun stands for.
         near = {n - step for n in question.work.sentences for step in (0, 1)}
         memory = for_lines(memory, (sentence.text for sentence in shown if sentence.id in near))
-    # Whoever only mends a line can see its grammar, and how the terms are used.
+    # Whoever only mends a line can see its style, and how the terms are used.
     is_mending = isinstance(question, RefineQuestion | ReviseQuestion)
     return present(
-        profile=memory.profile,
+        profile=not is_mending and memory.profile,
         previously=memory.story,
         characters=list(_characters(question)),
         terms=[
@@ -114,7 +112,7 @@ def _shown(question: Question[Any]) -> list[Sentence]:
 
 def _dialogue(question: Question[Any], shown: Sequence[Sentence]) -> Iterator[Entry]:
     passage, wanted = question.passage, set(question.work.sentences)
-    scenes = list(passage.scenes)
+    scenes = [] if isinstance(question, RefineQuestion) else list(passage.scenes)
     for previous, sentence in zip([None, *shown], shown, strict=False):
         if previous and previous.id < sentence.id - 1:
             yield {"omitted": sentence.id - previous.id - 1}
@@ -127,7 +125,7 @@ def _dialogue(question: Question[Any], shown: Sequence[Sentence]) -> Iterator[En
             yield _line(sentence, question)
         else:
             yield present(
-                speaker=passage.speakers.get(sentence.id),
+                who=not isinstance(question, RefineQuestion) and passage.speakers.get(sentence.id),
                 context=sentence.text,
                 translation=passage.translations.get(sentence.id),
             )
@@ -137,7 +135,7 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
     number, passage = sentence.id, question.passage
     line = present(
         id=number,
-        speaker=passage.speakers.get(number),
+        who=passage.speakers.get(number),
         text=sentence.text,
         italic=sentence.italic,
         sign=sentence.sign,
@@ -146,7 +144,7 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
     if isinstance(question, BriefQuestion):
         return line
     line |= present(
-        max_chars=not isinstance(question, ReviseQuestion) and sentence.max_chars,
+        max=isinstance(question, DraftQuestion | RefineQuestion) and sentence.max_chars,
         cues=isinstance(question, DraftQuestion) and len(sentence.cues) > 1 and len(sentence.cues),
         note=" ".join(f"{p.kind}: {p.note}" for p in passage.pointers if p.id == number),
         turned_down=question.turned_down.get(number),
@@ -156,8 +154,8 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
     elif isinstance(question, JudgeQuestion):
         options = question.options[number]
         line["options"] = {option.label: option.text for option in options}
-        found = (f"{o.label}: {_checks(o.findings)}" for o in options if o.findings)
-        line |= present(checks=". ".join(found))
+        found = ". ".join(f"{o.label}: {_checks(o.findings)}" for o in options if o.findings)
+        line |= present(max=found and sentence.max_chars, checks=found)
     elif isinstance(question, RefineQuestion):
         line |= _best_so_far(question.best[number])
     elif isinstance(question, ReviseQuestion):
@@ -167,7 +165,7 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
 
 
 def _best_so_far(best: Candidate) -> Entry:
-    return present(best_so_far=best.text, critique=best.critique, checks=_checks(best.findings))
+    return present(best=best.text, critique=best.critique, checks=_checks(best.findings))
 
 
 def _checks(findings: Sequence[Finding]) -> str:

@@ -42,7 +42,7 @@ def reply_for_error(
         raise BadInput(f"{connection.base_url} does not serve {connection.name!r} ({said})")
     # An error in mid-stream arrives with status 200.
     if status in (200, 408, 409, 429) or status >= 500:
-        raise Transient(said, _retry_after_s(headers), billed=status == 200)
+        raise Transient(said, _retry_after_s(headers), billed=status == 200, status=status)
     raise SubtroupeError(f"{connection.base_url} refused the request ({said})")
 
 

@@ -1,0 +1,85 @@
+"""python -m ops.benchmarks.two_nodes SOURCE.en.srt... [--quality PRESET]
+
+Makes a season of the sources' distinct cues, and translates it offline on clusters of one-core
+nodes. The command runs on the workers' own cores.
+"""
+
+import os
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+from msgspec.structs import replace
+
+from ops.arena.corpus import as_srt
+from ops.benchmarks.processes import SUBTROUPE
+from ops.cluster.nodes import cluster
+from subtroupe.subtitles.corrections import text_of
+from subtroupe.subtitles.document import Cue
+from subtroupe.subtitles.reading import parse, read_text
+
+_CUES, _CUES_AN_EPISODE = 3000, 300
+
+
+def write_distinct(sources: Sequence[Path], folder: Path) -> None:
+    distinct: dict[str, Cue] = {}
+    offset_ms = 0
+    for cues in (parse(read_text(source)).cues for source in sources):
+        for c in cues:
+            moved = replace(c, start_ms=c.start_ms + offset_ms, end_ms=c.end_ms + offset_ms)
+            distinct.setdefault(text_of(c), moved)
+        offset_ms += cues[-1].end_ms + 5000
+    if len(distinct) < _CUES:
+        raise typer.BadParameter(f"they have {len(distinct)} distinct cues, not {_CUES}")
+    folder.mkdir()
+    for number, first in enumerate(range(0, _CUES, _CUES_AN_EPISODE), 1):
+        texts = list(distinct)[first : first + _CUES_AN_EPISODE]
+        path = folder / f"Season.S01E{number:02}.en.srt"
+        path.write_text(as_srt([distinct[text] for text in texts], texts), "utf-8")
+
+
+def timed(
+    season: Path, nodes: int, quality: str, kill_after_s: float | None = None
+) -> tuple[float, list[bytes]]:
+    everywhere = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(everywhere)[:nodes])
+    with cluster(nodes) as (address, token, workers), tempfile.TemporaryDirectory() as home:
+        options = [
+            f"--out={home}/out",
+            f"--store={home}",
+            f"--ray={address}",
+            f"--quality={quality}",
+        ]
+        command = [*SUBTROUPE, "translate", str(season), "--to=de", "--model=offline", *options]
+        if kill_after_s:
+            threading.Timer(kill_after_s, workers[0].kill).start()
+        began = time.monotonic()
+        ran = subprocess.run(
+            command, capture_output=True, env=os.environ | {"RAY_AUTH_TOKEN": token}
+        )
+        seconds = time.monotonic() - began
+        if ran.returncode not in (0, 3):
+            raise RuntimeError(ran.stderr.decode()[-500:])
+        written = [path.read_bytes() for path in sorted(Path(home, "out").iterdir())]
+    os.sched_setaffinity(0, everywhere)
+    return seconds, written
+
+
+def main(sources: list[Path], quality: str = "standard") -> None:
+    print("| Nodes | Seconds | Speed | The same bytes |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        write_distinct(sources, season := Path(scratch, "season"))
+        alone_s, expected = timed(season, 1, quality)
+        print(f"| One | {alone_s:.0f} | 1 | |", flush=True)
+        for name, kill_after_s in (("Two", None), ("Two, one killed in mid-run", alone_s / 3)):
+            seconds, written = timed(season, 2, quality, kill_after_s)
+            same = "yes" if written == expected else "NO"
+            print(f"| {name} | {seconds:.0f} | {alone_s / seconds:.2f} | {same} |", flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)
