@@ -67,6 +67,11 @@ class Task:
     def output_for(self, finished: EpisodeFinished) -> Path:
         return self.partial_output if finished.failed_share > MOST_FAILED_SHARE else self.output
 
+    def anew(self) -> "Task":
+        file = self.report
+        report = FileReport(file.source, str(self.output), file.series, file.episode, file.language)
+        return Task(self.source, self.output, self.settings, report, self.force)
+
     def end(self, status: Status, message: str = "") -> None:
         self.report.status, self.report.message = status, message
 

@@ -3,21 +3,19 @@
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 from subtroupe.errors import BadInput
-from subtroupe.runners.changes import changes_elsewhere, flags_of
+from subtroupe.events.digest import digest_bytes
 from subtroupe.runners.choosing import lacks_pair, made_ready
 from subtroupe.runners.gathering import listed, targets_in, tasks_by_series
 from subtroupe.runners.glossaries.files import read_glossary
-from subtroupe.runners.glossaries.statements import checked_instructions, news_for
+from subtroupe.runners.glossaries.statements import checked_instructions
 from subtroupe.runners.learning.course import course_due
 from subtroupe.runners.library import Library
 from subtroupe.runners.look_ahead import LookAhead
-from subtroupe.runners.outputs import EDITED, NOT_OURS, may_write, write_result
+from subtroupe.runners.outputs import write_result
 from subtroupe.runners.plan import Course, Plan
-from subtroupe.runners.planning import fill_plan
 from subtroupe.runners.preference import Preference
 from subtroupe.runners.report import (
     LearningReport,
@@ -26,11 +24,11 @@ from subtroupe.runners.report import (
     SeriesPlan,
 )
 from subtroupe.runners.run import Run
-from subtroupe.runners.series_log import append_to, load_series
+from subtroupe.runners.scan import Scan, newest, take_turn
+from subtroupe.runners.series_log import append_to
 from subtroupe.runners.settings import Settings, load_settings
-from subtroupe.runners.store import Busy, Origin, Store
-from subtroupe.runners.task import Task
-from subtroupe.subtitles.languages import language_name, language_tag, serves
+from subtroupe.runners.store import Origin, Store
+from subtroupe.subtitles.languages import language_tag
 
 
 def translate(
@@ -70,24 +68,20 @@ def translate(
     for task in (task for tasks in by_series for task in tasks):
         task.force = force
 
-    obstacle = partial(_obstacle, library, store, is_beside=not out)
+    glossary_hash = digest_bytes(Path(glossary).read_bytes()) if glossary else ""
+    options = repr((settings, stated, glossary_hash, wishes, force, bool(out)))
+    scan = Scan(settings, library, targets, terms, wishes, web, not out, options, dry_run)
     with ExitStack() as locks:
         plans = []
         for tasks in by_series:
-            name, lock = tasks[0].report.series, locks.enter_context(ExitStack())
-            if not dry_run and not _take_turn(store, tasks, lock, observer, wait=wait):
-                continue
-            state = load_series(store.folder(name))
-            plan = Plan(name, store, settings, state, tasks, web, lock=lock)
-            plan.edits = list(
-                news_for(plan.state, targets, terms, wishes, partial(_language_of, tasks))
-            )
-            fill_plan(plan, obstacle, redo=redo)
-            if plan.edits or plan.to_translate or plan.to_restore:
+            lock = locks.enter_context(ExitStack())
+            is_ours = dry_run or take_turn(store, tasks, lock, observer, wait=wait)
+            if is_ours and (plan := scan.plan(tasks, report, redo=redo)):
+                plan.lock = lock
                 plans.append(plan)
             else:
-                _conclude(plan, targets, report)
-        plans = _newest(plans, limit) if limit else plans
+                lock.close()
+        plans = newest(plans, limit) if limit else plans
         report.plans = [_announce(plan, observer) for plan in _able(plans, report)]
         if not dry_run:
             for plan in plans:
@@ -98,67 +92,12 @@ def translate(
                     plan.connection = made_ready(plan.connection, settings.cache)
             if busy := _able(plans, report):
                 Run(busy, report, observer).perform()
-        for plan in plans:
-            _conclude(plan, targets, report)
+    for plan in plans:
+        scan.conclude(plan, report)
+        if not dry_run and not report.stopped:
+            scan.spare_the_next(plan)
     report.seconds = round(time.monotonic() - began, 1)
     return report
-
-
-def _take_turn(
-    store: Store, tasks: Sequence[Task], lock: ExitStack, observer: Observer, *, wait: bool
-) -> bool:
-    name = tasks[0].report.series
-    try:
-        lock.enter_context(
-            store.locked(name, partial(observer.waiting_for, name) if wait else None)
-        )
-    except Busy:
-        for task in tasks:
-            task.end("skipped", "another run has this series; --wait waits for it")
-        return False
-    return True
-
-
-def _newest(plans: Sequence[Plan], limit: int) -> list[Plan]:
-    """Keeps the newest sources' tasks. Within a series they still go in story order."""
-    tasks = [task for plan in plans for task in plan.to_translate]
-    saved = {(t.source.path, t.source.episode): t.source.path.stat().st_mtime for t in tasks[::-1]}
-    newest = sorted(saved, key=saved.__getitem__, reverse=True)[:limit]
-    ranks = {source: rank for rank, source in enumerate(newest)}
-
-    def rank(task: Task) -> int:
-        return ranks.get((task.source.path, task.source.episode), limit)
-
-    for task in (task for task in tasks if rank(task) == limit):
-        task.end("skipped", "it is left for a later run by --limit")
-    for plan in plans:
-        plan.to_translate = [task for task in plan.to_translate if rank(task) < limit]
-    return sorted(plans, key=lambda plan: min(map(rank, plan.to_translate), default=limit))
-
-
-def _conclude(plan: Plan, targets: Sequence[str], report: Report) -> None:
-    for task in plan.tasks:
-        task.report.flagged = flags_of(plan, task)
-    report.files += [file for target in targets for file in changes_elsewhere(plan, target)]
-    plan.lock.close()
-
-
-def _language_of(tasks: Sequence[Task]) -> str:
-    return tasks[0].source.name.language or tasks[0].source.language
-
-
-def _obstacle(library: Library, store: Store, task: Task, *, is_beside: bool) -> str | None:
-    source, target = task.source, task.report.language
-    if task.output.resolve() == source.path.resolve() or serves(source.language, target):
-        return f"{source.path.name} is in {language_name(target)} already"
-    if task.force:
-        return None
-    if not may_write(task, task.output, store):
-        is_edited = task.output.is_file() and store.is_translation(task.output)
-        return EDITED if is_edited else NOT_OURS
-    if supplier := library.supplier(source, target, task.output, is_beside=is_beside):
-        return f"{supplier.name} has {language_name(target)} already; --force translates it anyway"
-    return None
 
 
 def _able(plans: Sequence[Plan], report: Report) -> list[Plan]:

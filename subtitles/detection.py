@@ -47,6 +47,10 @@ def best_rival(text: str, language: str) -> Rival:
     return Rival(find_language(label) or label, 0 if own is None else _scaled(score - own, text))
 
 
+def unload_model() -> None:
+    _identifier.cache_clear()
+
+
 def _ranked(text: str) -> list[tuple[str, float]]:
     """Without the dialects and rare languages, which short texts are too often taken for."""
     scores = _identifier().rank(_sample(text))

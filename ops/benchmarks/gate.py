@@ -20,7 +20,7 @@ from ops.simulator.server import Simulator
 from subtroupe.subtitles.corrections import text_of
 from subtroupe.subtitles.reading import parse, read_text
 
-_CUES = 60
+_CUES = 80
 
 
 def passes(episode: Path, seed: int, tamper: Callable[[Request, Reply], Reply]) -> bool:

@@ -1,26 +1,16 @@
 """Each role, the gateway and the log writer as a named Ray actor. Roles have one on each worker."""
 
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 from subtroupe.actors.gateway.gateway import Gateway
 from subtroupe.actors.log_writer import LogWriter, Recorder
-from subtroupe.actors.questions import Model
-from subtroupe.actors.troupe import ROLES
 from subtroupe.events.assignments import Assignment, Result
-from subtroupe.events.stored import Decision
 from subtroupe.runners.hosts.engines import backend_on
 from subtroupe.runners.hosts.remote import Node, Remote, Spread, this_node
+from subtroupe.runners.hosts.role_actor import RoleActor
 from subtroupe.runners.hosts.troupe import Cast
 from subtroupe.runners.hosts.workers import checked_workers
-
-
-class RoleActor:
-    def __init__(self, name: str, model: Model) -> None:
-        self._role = ROLES[name](model)
-
-    async def handle(self, assignment: Assignment[Any]) -> Decision:
-        return await self._role.handle(assignment)
 
 
 class RayTroupe:

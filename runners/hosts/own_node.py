@@ -20,6 +20,8 @@ from subtroupe.errors import BadInput, Stopped, cause_of
 from subtroupe.runners.hosts.stagehand import scratch_folder
 
 _ENVIRONMENT = {
+    "MALLOC_ARENA_MAX": "2",  # Otherwise each of a process's many threads keeps its own heap.
+    "OPENBLAS_NUM_THREADS": "1",
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # Otherwise `uv run` uploads the working directory.
     "RAY_AUTH_MODE": "token",

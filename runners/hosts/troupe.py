@@ -10,6 +10,7 @@ from subtroupe.actors.gateway.gateway import Gateway
 from subtroupe.actors.gateway.ledger import Limits
 from subtroupe.actors.log_writer import LogWriter, Recorder
 from subtroupe.events.assignments import Assignment, Result
+from subtroupe.subtitles.detection import unload_model
 
 
 class Cast(NamedTuple):
@@ -40,6 +41,7 @@ def hosted(host: str, cast: Cast) -> Iterator[Troupe]:
     else:
         from subtroupe.runners.hosts.own_node import own_node
 
+        unload_model()  # The gateway has its own.
         cluster, cpus = (None, min(CORES, 4)) if host == "local" else (host, 0)
         with own_node(f"subtroupe-{cast.limits.run}", cluster, cpus) as scratch:
             from subtroupe.runners.hosts.on_ray import RayTroupe

@@ -129,7 +129,7 @@ def settle(first, ceiling, fails=lambda turn: False, slots=10**6):
         while (turn := next(turns)) < 4000:
             level = await throttle.enter("")
             refused.append(level > ceiling)
-            for _ in range(1 if refused[-1] or fails(turn) else 8):
+            for _ in range(1 if refused[-1] or fails(turn) else 8 + turn * 7 % 23):
                 await asyncio.sleep(0)
             if level > ceiling or fails(turn):
                 throttle.failed(level, is_rate_limit=level > ceiling)

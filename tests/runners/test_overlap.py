@@ -7,7 +7,8 @@ import pytest
 
 from subtroupe import replay
 from subtroupe.events.stored import EpisodeFinished, EpisodeStarted, Event, ModelCalled
-from tests.support import SERIES, lines_of, made_up, run, sent, statuses, texts_of
+from subtroupe.runners import scan
+from tests.support import SERIES, lines_of, made_up, remember, run, sent, srt, statuses, texts_of
 
 
 def test_an_episode_knows_the_briefs_before_it_and_whole_episodes_only_at_the_lag(studio):
@@ -133,3 +134,28 @@ def test_estimates_follow_what_the_model_really_used_thinking_included(studio):
     estimate = studio.translate(source, dry_run=True).plans[0].estimate
     assert studio.calls == calls
     assert estimate.usd == pytest.approx(studio.translate(source).spend.usd, rel=0.25)
+
+
+def test_a_scan_opens_no_log_until_something_has_changed(studio, monkeypatch):
+    opened, load = [], scan.load_series
+    monkeypatch.setattr(scan, "load_series", lambda folder: opened.append(folder) or load(folder))
+
+    def again(**options):
+        opened.clear()
+        report = studio.translate(studio.folder, quality="draft", **options)
+        return statuses(report), bool(opened)
+
+    studio.write("Ring the bell.")
+    assert again() == (["translated"], True)
+    assert again() == (["unchanged"], False)
+    for change, status in (
+        (lambda: remember("term", "bell", "Glocke"), "translated"),
+        (studio.output().unlink, "restored"),
+        (lambda: studio.write("Ring the bells."), "translated"),
+        (lambda: studio.output().write_text(srt("Von Hand.")), "skipped"),
+    ):
+        change()
+        assert again() == ([status], True)
+        assert not again()[1]
+    assert again(force=True) == (["restored"], True)
+    assert again(bilingual=True) == (["translated"], True)

@@ -1,0 +1,16 @@
+"""A role as an actor. It has a file of its own, so that ten processes import nothing else."""
+
+from typing import Any
+
+from subtroupe.actors.questions import Model
+from subtroupe.actors.troupe import ROLES
+from subtroupe.events.assignments import Assignment
+from subtroupe.events.stored import Decision
+
+
+class RoleActor:
+    def __init__(self, name: str, model: Model) -> None:
+        self._role = ROLES[name](model)
+
+    async def handle(self, assignment: Assignment[Any]) -> Decision:
+        return await self._role.handle(assignment)
