@@ -64,6 +64,7 @@ class SeriesPlan(msgspec.Struct):
     estimate: Spend
     web: str = ""  # Who is sent phrases of the script, if anyone is.
     learning: list[LearningReport] = []  # Its estimate is part of the above.
+    is_batched: bool = False
 
 
 class Report(msgspec.Struct):

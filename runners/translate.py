@@ -127,7 +127,14 @@ def _announce(plan: Plan, observer: Observer) -> SeriesPlan:
     ]
     total, episodes = sum(estimates, LookAhead(plan).estimate()), len(plan.to_translate)
     summary = SeriesPlan(
-        plan.title, plan.connection.model, plan.preset.name, episodes, total, plan.web, learning
+        plan.title,
+        plan.connection.model,
+        plan.preset.name,
+        episodes,
+        total,
+        plan.web,
+        learning,
+        plan.connection.batch,
     )
     observer.planned(summary)
     return summary

@@ -17,7 +17,7 @@ from subtroupe.actors.gateway.calls import (
 )
 from subtroupe.actors.gateway.connection import ANTHROPIC, Connection
 from subtroupe.actors.gateway.ledger import Amount
-from subtroupe.actors.gateway.throttle import Throttle
+from subtroupe.actors.gateway.throttle import Party, Throttle
 from subtroupe.actors.gateway.till import Till
 from subtroupe.errors import Stopped, SubtroupeError
 from subtroupe.events.values import Usage
@@ -51,7 +51,7 @@ class Dispatcher:
         self._stopped.set()
 
     async def send(
-        self, request: Request, party: str = "", via: Send | None = None
+        self, request: Request, party: Party = (), via: Send | None = None
     ) -> tuple[Exchange, float]:
         """Returns the exchange, and the seconds that its last try took."""
         begun = await self._after_first_of_its_kind(request)
@@ -71,7 +71,7 @@ class Dispatcher:
         return self._cache_writes.setdefault(prefix, asyncio.Event()).set
 
     async def _keep_trying(
-        self, request: Request, party: str, send: Send, begun: Callable[[], None]
+        self, request: Request, party: Party, send: Send, begun: Callable[[], None]
     ) -> tuple[Exchange, float]:
         failing_since, tries = 0.0, 0
         while True:

@@ -150,7 +150,7 @@ class Gateway:
     ) -> tuple[Exchange, float]:
         is_batched = dispatcher.connection.batch
         via = partial(self._batches_of(job.series, dispatcher).send, call) if is_batched else None
-        send = partial(dispatcher.send, request, job.take, via)
+        send = partial(dispatcher.send, request, (job.series, job.take), via)
         if job.allowance_usd is None:
             return await send()
         allowance = self._allowances.setdefault(job.take, Allowance(job.allowance_usd))

@@ -12,6 +12,8 @@ _RECENT_TRIES = 12
 _STORM_FAILURES = 8
 _LEAST_SHARE = 0.7  # Of a level that has worked, below which only a storm pushes it.
 
+Party = tuple[str, ...]  # A series, and one of its takes.
+
 
 class Throttle:
     def __init__(self, first: int, most: int) -> None:
@@ -23,10 +25,10 @@ class Throttle:
         self._has_met_limit = False
         self._failures: deque[bool] = deque(maxlen=_RECENT_TRIES)
         self._flying: Counter[str] = Counter()
-        self._waiting: dict[str, deque[asyncio.Future[int]]] = {}
+        self._waiting: dict[Party, deque[asyncio.Future[int]]] = {}
 
-    async def enter(self, party: str) -> int:
-        """Returns how many are in flight with it. The party with the fewest goes first."""
+    async def enter(self, party: Party) -> int:
+        """Returns how many are then in flight. The series, then the take, with fewest is first."""
         turn: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._waiting.setdefault(party, deque()).append(turn)
         self._let_in()
@@ -37,9 +39,9 @@ class Throttle:
                 self.leave(party)
             raise
 
-    def leave(self, party: str) -> None:
+    def leave(self, party: Party) -> None:
         self.in_flight -= 1
-        self._flying -= Counter([party])
+        self._flying -= Counter(party)
         self._let_in()
 
     def succeeded(self, level: int, being_answered: int) -> None:
@@ -70,12 +72,12 @@ class Throttle:
 
     def _let_in(self) -> None:
         while self._waiting and self.in_flight < int(self.limit):
-            party = min(self._waiting, key=self._flying.__getitem__)
+            party = min(self._waiting, key=lambda each: [self._flying[name] for name in each])
             turns = self._waiting.pop(party)
             turn = turns.popleft()
             if turns:
                 self._waiting[party] = turns  # Behind the others, who win a tie next time.
             if not turn.cancelled():
                 self.in_flight += 1
-                self._flying[party] += 1
+                self._flying.update(party)
                 turn.set_result(self.in_flight)

@@ -20,7 +20,7 @@ from unittest.mock import patch
 import typer
 
 import subtroupe
-from ops.arena.corpus import as_srt
+from ops.benchmarks.seasons import write_cues
 from ops.simulator.request import Reply, Request
 from ops.simulator.server import Simulator
 from subtroupe.actors.gateway.dispatcher import Dispatcher
@@ -28,7 +28,6 @@ from subtroupe.errors import Stopped
 from subtroupe.events.log import LogFile
 from subtroupe.runners import outputs
 from subtroupe.runners.store import Store
-from subtroupe.subtitles.corrections import text_of
 from subtroupe.subtitles.reading import parse
 
 _SERIES = "The Night Ferry"
@@ -56,8 +55,7 @@ class Rig:
         for n in range(_EPISODES):
             sample = files("subtroupe.runners.sample") / f"The.Night.Ferry.S01E0{n % 3 + 1}.en.srt"
             cues = parse(sample.read_text("utf-8")).cues[n // 3 * _CUES :][:_CUES]
-            path = self._sources / f"The.Night.Ferry.S01E0{n + 1}.en.srt"
-            path.write_text(as_srt(cues, list(map(text_of, cues))), "utf-8")
+            write_cues(cues, self._sources / f"The.Night.Ferry.S01E0{n + 1}.en.srt")
         self._start_afresh()
         with self._crashing_at(-1) as steps:
             self._translate()

@@ -1,6 +1,7 @@
-"""python -m ops.benchmarks.episode EPISODE.en.srt [--parts ...]
+"""python -m ops.benchmarks.episode EPISODE.en.srt... [--parts ...]
 
-Times whole processes, from a cold start, into German, against the simulator.
+Times whole processes, from a cold start, into German, against the simulator. Several files are
+joined into one episode.
 """
 
 import json
@@ -11,10 +12,9 @@ from pathlib import Path
 
 import typer
 
-import subtroupe
 from ops.benchmarks.peer_command import PEER, peer_command
 from ops.benchmarks.processes import SUBTROUPE, Measured, measure
-from ops.benchmarks.seasons import write_season
+from ops.benchmarks.seasons import joined, write_cues, write_season
 from ops.simulator.server import Simulator
 from subtroupe.runners.store import Store
 
@@ -55,25 +55,25 @@ class Bench:
     def hundred(self) -> Iterator[tuple[str, Measured]]:
         season = write_season(self._episode, self._start_afresh("hundred") / "tv", "Long", 100)
         self._simulator.instant = True
-        measured = self._translate(season, "--no-learn", "--budget=999", "--monthly-cap=999")
+        options = "--no-learn", "--budget=999", "--monthly-cap=999"
+        measured = self._translate(season, *options)
         self._simulator.instant = False
         size = sum(path.stat().st_size for path in Store(self._home).folder("Long").iterdir())
         yield f"100 episodes, instant replies: a log of {size / 1e8:.1f} MB an episode", measured
         yield "`why` in that log", self._run("why", sorted(self._home.glob("out/*"))[50], "20")
-        yield "That series with nothing to do", self._translate(season)
+        yield "That series with nothing to do", self._translate(season, *options)
 
     def scan(self) -> Iterator[tuple[str, Measured]]:
         library = self._start_afresh("scan") / "tv"
         for number in range(_SHOWS):
             name = f"Show {number:03}x"
             write_season(self._episode, library / name, name, _EPISODES_A_SHOW, _CUES_OF_A_SHOW)
+        command = "translate", library, "--to=de", "--quality=draft"
         self._simulator.instant = True
-        settings = subtroupe.load_settings(ray="none", quality="draft")
-        subtroupe.translate(library, "de", settings=settings)
+        self._run(*command)
         self._simulator.instant = False
-        for turn in ("first", "next"):
-            measured = self._run("translate", library, "--to=de")
-            yield f"The {turn} scan of {_SHOWS} finished shows", measured
+        yield f"A scan of {_SHOWS} finished shows", self._run(*command)
+        yield "The first with other options, which opens every log", self._run(*command[:-1])
 
     def _preset(self, name: str) -> Iterator[tuple[str, Measured]]:
         self._start_afresh(name)
@@ -95,7 +95,7 @@ class Bench:
 
 
 def main(
-    episode: Path,
+    sources: list[Path],
     parts: str = "peer,draft,standard,ten,scan,hundred,offline,paper",
     keep: Path | None = None,
 ) -> None:
@@ -105,6 +105,7 @@ def main(
     print("|---" * 8 + "|")
     with simulator.serving() as address, tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"ANTHROPIC_API_KEY": "simulated", "ANTHROPIC_BASE_URL": address}
+        episode = write_cues(joined(sources), Path(scratch, "Benchmark.S01E01.en.srt"))
         bench = Bench(episode, simulator, address, keep or Path(scratch))
         for name, m in (row for part in parts.split(",") for row in getattr(bench, part)()):
             tokens = f"{m.usage.all_input_tokens:,} | {m.usage.output_tokens:,}"

@@ -12,12 +12,11 @@ from pathlib import Path
 import typer
 
 import subtroupe
-from ops.arena.corpus import as_srt
+from ops.benchmarks.seasons import write_cues
 from ops.simulator.flaw import with_flaw
 from ops.simulator.noise import noisy
 from ops.simulator.request import Reply, Request
 from ops.simulator.server import Simulator
-from subtroupe.subtitles.corrections import text_of
 from subtroupe.subtitles.reading import parse, read_text
 
 _CUES = 80
@@ -29,8 +28,7 @@ def passes(episode: Path, seed: int, tamper: Callable[[Request, Reply], Reply]) 
     simulator = Simulator(instant=True, tamper=tamper)
     with simulator.serving() as address, tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"ANTHROPIC_API_KEY": "simulated", "ANTHROPIC_BASE_URL": address}
-        source = Path(scratch, "Show.S01E01.en.srt")
-        source.write_text(as_srt(stretch, list(map(text_of, stretch))), "utf-8")
+        source = write_cues(stretch, Path(scratch, "Show.S01E01.en.srt"))
         settings = subtroupe.load_settings(store=scratch, model="anthropic", ray="none")
         [learning] = subtroupe.learn(source, "de", epochs=1, settings=settings).learning
         return learning.epochs[0].adopted

@@ -70,7 +70,7 @@ def main(episodes: int = 200, cues: int = 60, keep: Path | None = None) -> None:
         folder = keep or Path(scratch)
         write_series(folder, episodes, cues)
         settings = subtroupe.load_settings(
-            store=folder / ".store", ray="none", budget=1e4, monthly_cap=1e4
+            learn=False, store=folder / ".store", ray="none", budget=1e4, monthly_cap=1e4
         )
 
         def translate() -> subtroupe.Report:

@@ -31,7 +31,7 @@ class Measured(NamedTuple):
         return listed_prices()[DEFAULT_CLAUDE].of(self.usage)
 
 
-def measure(simulator: Simulator, *command: str | Path) -> Measured:
+def measure(simulator: Simulator, *command: str | Path, may_exit: int = 0) -> Measured:
     simulator.forget()
     began = sampled = time.monotonic()
     first_call_s = peak = 0.0
@@ -44,7 +44,7 @@ def measure(simulator: Simulator, *command: str | Path) -> Measured:
                 if now > sampled + _SAMPLE_EVERY_S:
                     sampled, peak = now, max(peak, _memory_of(process.pid))
         seconds = time.monotonic() - began
-        if process.returncode:
+        if process.returncode not in (0, may_exit):
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
         totals = simulator.totals

@@ -13,33 +13,24 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import typer
-from msgspec.structs import replace
 
-from ops.arena.corpus import as_srt
 from ops.benchmarks.processes import SUBTROUPE
+from ops.benchmarks.seasons import joined, write_cues
 from ops.cluster.nodes import cluster
 from subtroupe.subtitles.corrections import text_of
-from subtroupe.subtitles.document import Cue
-from subtroupe.subtitles.reading import parse, read_text
 
 _CUES, _CUES_AN_EPISODE = 3000, 300
 
 
 def write_distinct(sources: Sequence[Path], folder: Path) -> None:
-    distinct: dict[str, Cue] = {}
-    offset_ms = 0
-    for cues in (parse(read_text(source)).cues for source in sources):
-        for c in cues:
-            moved = replace(c, start_ms=c.start_ms + offset_ms, end_ms=c.end_ms + offset_ms)
-            distinct.setdefault(text_of(c), moved)
-        offset_ms += cues[-1].end_ms + 5000
+    distinct = sorted(
+        {text_of(c): c for c in joined(sources)[::-1]}.values(), key=lambda c: c.start_ms
+    )
     if len(distinct) < _CUES:
         raise typer.BadParameter(f"they have {len(distinct)} distinct cues, not {_CUES}")
     folder.mkdir()
     for number, first in enumerate(range(0, _CUES, _CUES_AN_EPISODE), 1):
-        texts = list(distinct)[first : first + _CUES_AN_EPISODE]
-        path = folder / f"Season.S01E{number:02}.en.srt"
-        path.write_text(as_srt([distinct[text] for text in texts], texts), "utf-8")
+        write_cues(distinct[first:][:_CUES_AN_EPISODE], folder / f"Season.S01E{number:02}.en.srt")
 
 
 def timed(

@@ -121,7 +121,8 @@ def _sentence_rows(told: SentenceExplanation, episode: str) -> Iterator[Row]:
     yield from _labelled("Turned down", map(_text, list(setbacks)[:_MOST_SETBACKS]))
     if told.final is None:
         yield "Outcome", _text("no usable translation, so the source text stands", "red")
-    yield "Made with", _text(f"{told.model}, {told.preset}, prompt version {told.prompt_version}")
+    models = " and ".join(dict.fromkeys([told.model, *(call.model for call in told.calls)]))
+    yield "Made with", _text(f"{models}, {told.preset}, prompt version {told.prompt_version}")
     yield "Cost", _text(f"{told.usd:.4f} USD, its share of {count(len(told.calls), 'call')}")
 
 

@@ -25,6 +25,7 @@ _LITERAL = (
     "The offline model is literal: it misses idioms, jokes and tone. For subtitles fit to air, "
     "set ANTHROPIC_API_KEY and use --model anthropic, or name another chat model."
 )
+_BATCHED = "Each step waits for a batch, for up to a day. You may stop; the same command goes on."
 _LOGGED_STEPS = 4
 
 
@@ -92,6 +93,7 @@ class RunDisplay(Observer):
                 )
             )
         notes = [_LITERAL] * is_offline + [PAPER_DEPARTURES] * (plan.preset == "paper")
+        notes += [_BATCHED] * plan.is_batched
         for note in notes + [
             f"Phrases of the script may be sent to {plan.web}'s web search."
         ] * bool(plan.web):

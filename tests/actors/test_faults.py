@@ -127,7 +127,7 @@ def settle(first, ceiling, fails=lambda turn: False, slots=10**6):
 
     async def caller():
         while (turn := next(turns)) < 4000:
-            level = await throttle.enter("")
+            level = await throttle.enter(())
             refused.append(level > ceiling)
             for _ in range(1 if refused[-1] or fails(turn) else 8 + turn * 7 % 23):
                 await asyncio.sleep(0)
@@ -135,7 +135,7 @@ def settle(first, ceiling, fails=lambda turn: False, slots=10**6):
                 throttle.failed(level, is_rate_limit=level > ceiling)
             else:
                 throttle.succeeded(level, min(throttle.in_flight, slots))
-            throttle.leave("")
+            throttle.leave(())
             limits.append(throttle.limit)
 
     async def crowd():
