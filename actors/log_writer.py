@@ -13,6 +13,8 @@ from subtroupe.events.records import Record, to_event
 from subtroupe.events.stored import BatchSubmitted, Called, ModelCalled, ToolUsed, tag_of
 from subtroupe.events.values import Reply
 
+_Commit = asyncio.Future[list[str] | Exception]
+
 
 class Recorder(Protocol):
     """What the workflow and the gateway need of the log writer."""
@@ -60,16 +62,19 @@ class LogWriter:
         self._folders = folders
         self._socket_parent = socket_parent
         self._open: dict[str, _OpenLog] = {}
-        self._waiting: list[tuple[str, Sequence[Record], asyncio.Future[list[str]]]] = []
+        self._waiting: list[tuple[str, Sequence[Record], _Commit]] = []
         self._committer: asyncio.Task[None] | None = None
 
     async def append(self, series: str, records: Sequence[Record]) -> list[str]:
         """Returns once the records are committed, with the ids that the log already had."""
-        committed: asyncio.Future[list[str]] = asyncio.get_running_loop().create_future()
+        committed: _Commit = asyncio.get_running_loop().create_future()
         self._waiting.append((series, records, committed))
         if not self._committer or self._committer.done():
             self._committer = asyncio.create_task(self._commit_groups())
-        return await asyncio.shield(committed)
+        # A fault is a result, so that nothing is printed for a waiter who has given up.
+        if isinstance(outcome := await asyncio.shield(committed), Exception):
+            raise outcome
+        return outcome
 
     async def find_reply(self, series: str, call: str) -> Reply | None:
         opened = self._opened(series)
@@ -106,7 +111,7 @@ class LogWriter:
                 had = set(await asyncio.to_thread(self._opened(series).append, records))
             except Exception as error:
                 for *_, committed in group:
-                    committed.set_exception(error)
+                    committed.set_result(error)
                 continue
             for _, theirs, committed in group:
                 committed.set_result([record.id for record in theirs if record.id in had])

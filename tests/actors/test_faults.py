@@ -90,6 +90,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing_that_was_recorded(studio, s
         errors = command.communicate(timeout=120)[1]
     assert command.returncode == 4 and "the disk takes no more" in errors.splitlines()[-1], errors
     studio.mend()
+    assert "Traceback" not in errors
     assert not studio.output().exists() and not verify_log(SERIES).faults
     recorded, bought = len(studio.events(ModelCalled)), studio.calls
     assert bytes_of(studio.translate(source)) == calm
