@@ -17,6 +17,7 @@ from random import Random
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
+import psutil
 import typer
 
 import subtroupe
@@ -87,7 +88,10 @@ class Rig:
             [*command, *options], stderr=subprocess.DEVNULL, env=environment
         ) as run:
             is_reached = reached.wait(180)
+            orphans = psutil.Process(run.pid).children(recursive=True)
             run.kill()
+        # They may record a little more before they end, which would upset the count of calls.
+        psutil.wait_procs(orphans, timeout=3)
         if not is_reached:
             raise RuntimeError(f"the run never made call {at_call}")
         return self._resumed()
@@ -151,7 +155,12 @@ def main(schedules: int = 200, kills: int = 10) -> None:
             ("crash schedules in process", map(rig.crash_in_process, range(schedules))),
             ("kills on Ray", map(rig.kill_on_ray, moments)),
         ):
-            alike = [outcome == rig.calm for outcome in outcomes]
+            found = list(outcomes)
+            for outcome in (outcome for outcome in found if outcome != rig.calm):
+                print(
+                    f"The same files: {outcome.outputs == rig.calm.outputs}; calls: {outcome[1:]}"
+                )
+            alike = [outcome == rig.calm for outcome in found]
             print(f"{sum(alike)} of {len(alike)} {name} gave the same files and calls", flush=True)
 
 
