@@ -64,7 +64,7 @@ async def ask_for_each(
         wanted = [number for number in ids if number not in harvest.items]
         # A shift in a small group is hard to see, and on its own a line has nowhere to go.
         alone = [(number,) for number in wanted if reasons.get(number) == SHIFTED]
-        groups = alone + _groups([n for n in wanted if reasons.get(n) != SHIFTED], most)
+        groups = alone + even_groups([n for n in wanted if reasons.get(n) != SHIFTED], most)
         if retry > 1 and not harvest.items and len(groups) > _TRIAL_SENTENCES:
             # A model that has failed every line twice gets a few more tries, not one for each.
             trial = groups[:: len(groups) // _TRIAL_SENTENCES][:_TRIAL_SENTENCES]
@@ -128,9 +128,10 @@ def only_item(items: Iterable[Numbered], number: int) -> Numbered | Rejection:
     )
 
 
-def _groups(ids: Sequence[int], most: int) -> list[tuple[int, ...]]:
-    count = -(-len(ids) // max(most, 1))
-    return [tuple(ids[len(ids) * n // count : len(ids) * (n + 1) // count]) for n in range(count)]
+def even_groups(items: Sequence[Item], most: int) -> list[tuple[Item, ...]]:
+    """As few as can be, in order, and of nearly one size."""
+    size, count = len(items), -(-len(items) // max(most, 1))
+    return [tuple(items[size * n // count : size * (n + 1) // count]) for n in range(count)]
 
 
 async def _ask(

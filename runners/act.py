@@ -6,6 +6,7 @@ such as a rescue, is pooled with its neighbours', since every call pays for its 
 
 from collections.abc import Collection, Iterator, Sequence
 
+from subtroupe.actors.asking import even_groups
 from subtroupe.actors.judge import JUDGE
 from subtroupe.actors.memory_keeper import MEMORY_KEEPER
 from subtroupe.actors.refiner import REFINER
@@ -21,11 +22,7 @@ _REFINED_SENTENCES = 20
 
 
 def acts_of(take: Take, parts: Sequence[Sequence[Sentence]]) -> list["Act"]:
-    count = -(-len(parts) // take.job.preset.act_passages)
-    return [
-        Act(take, parts[len(parts) * n // count : len(parts) * (n + 1) // count])
-        for n in range(count)
-    ]
+    return [Act(take, some) for some in even_groups(parts, take.job.preset.act_passages)]
 
 
 class Act:

@@ -1,6 +1,6 @@
 """From the paths and languages that a user names to tasks, series by series."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from subtroupe.errors import BadInput, cause_of
@@ -30,22 +30,11 @@ def tasks_by_series(
     settings: Settings,
     report: Report,
 ) -> list[list[Task]]:
-    """In one order for all runs, so that none deadlocks when it takes their locks."""
+    """Series come in one order for all runs, so that none deadlocks when it takes their locks.
+
+    Tasks are in story order. Every file goes into the report, and a refused one stops no other.
+    """
     by_series: dict[str, list[Task]] = {}
-    for task in _tasks(found, targets, series, out, settings, report):
-        by_series.setdefault(series_key(task.report.series), []).append(task)
-    return [by_series[key] for key in sorted(by_series)]
-
-
-def _tasks(
-    found: Sequence[Source | Unusable],
-    targets: Sequence[str],
-    series: str | None,
-    out: Path | None,
-    settings: Settings,
-    report: Report,
-) -> Iterator[Task]:
-    """In story order. Every file goes into the report, and one that is refused stops no other."""
     sources = [each for each in found if isinstance(each, Source)]
     sources.sort(key=lambda s: (series_key(series or s.video.place.series), story_order(s.episode)))
     claimed: dict[Path, Source] = {}
@@ -60,7 +49,7 @@ def _tasks(
             continue
         file.output = str(output)
         if (first := claimed.setdefault(output.absolute(), source)) is source:
-            yield Task(source, output, settings, file)
+            by_series.setdefault(series_key(name), []).append(Task(source, output, settings, file))
         else:
             # Two tracks of one video are a choice, but two videos would lose a translation.
             file.status = "skipped" if first.video is source.video else "refused"
@@ -68,3 +57,4 @@ def _tasks(
     for path, reason, is_refusal in (each for each in found if isinstance(each, Unusable)):
         status: Status = "refused" if is_refusal else "skipped"
         report.files.append(FileReport(str(path), "", "", "", "", status, reason))
+    return list(by_series.values())

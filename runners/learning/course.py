@@ -21,7 +21,6 @@ from subtroupe.runners.plan import Course, Plan
 from subtroupe.runners.presets import PRESETS
 from subtroupe.runners.report import LearningReport
 from subtroupe.runners.task import Task
-from subtroupe.subtitles.recurring import recurring_names
 
 LEAST_EPISODES = 4
 COST_SHARE = 0.15
@@ -136,7 +135,6 @@ def _start(syllabus: Syllabus, plan: Plan, size: _Size) -> LearningStarted:
     if plan.preset.name != "paper":
         studied, gate = sample(training, size.to_study, size.for_gate)
         study = [studied]
-    texts = sorted({sentence.text for episode in training for sentence in episode.sentences})
     memory = plan.state.users.laid_over(Memory(), language, training[-1].name)
     judged = plan.preset.judge_sentences or PRESETS["standard"].judge_sentences
     return LearningStarted(
@@ -148,7 +146,7 @@ def _start(syllabus: Syllabus, plan: Plan, size: _Size) -> LearningStarted:
         policy=default_policy(),
         lessons=history.in_use(model).lessons,
         norms=syllabus.norms,
-        memory=replace(memory, recurring=recurring_names(texts, syllabus.source_language)),
+        memory=replace(memory, recurring=syllabus.recurring),
         corrections=syllabus.corrections,
         study=tuple(study),
         gate=gate,

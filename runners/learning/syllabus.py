@@ -15,6 +15,7 @@ from subtroupe.runners.plan import Plan
 from subtroupe.runners.task import Task
 from subtroupe.subtitles.languages import base_language, language_name, serves
 from subtroupe.subtitles.reading import parse
+from subtroupe.subtitles.recurring import recurring_names
 from subtroupe.subtitles.script import Script
 
 
@@ -53,6 +54,11 @@ class Syllabus:
             for s in episode.sentences
             if s.id in episode.corrected
         )
+
+    @cached_property
+    def recurring(self) -> dict[str, float]:
+        texts = sorted({s.text for episode in self.training for s in episode.sentences})
+        return recurring_names(texts, self.source_language)
 
     def whole(self, video: str) -> Excerpt | None:
         """None for one that cannot be read, or that is in another language than the first."""
