@@ -4,30 +4,16 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Protocol
 
-from subtroupe.actors.tools.in_the_series import Found, SeriesSearch
+from subtroupe.actors.tools.in_the_series import Found
+from subtroupe.actors.tools.series_search import SeriesSearch
 from subtroupe.events.live import serve_log
 from subtroupe.events.reading import read_events
-from subtroupe.events.records import Record, to_event
+from subtroupe.events.records import Record
 from subtroupe.events.stored import BatchSubmitted, Called, ModelCalled, ToolUsed, tag_of
 from subtroupe.events.values import Reply
 
 _Commit = asyncio.Future[list[str] | Exception]
-
-
-class Recorder(Protocol):
-    """What the workflow and the gateway need of the log writer."""
-
-    async def append(self, series: str, records: Sequence[Record]) -> list[str]: ...
-
-    async def find_reply(self, series: str, call: str) -> Reply | None: ...
-
-    async def find_batch(self, series: str, call: str) -> str | None: ...
-
-    async def look_up(self, series: str, take: str, tool: str, query: str) -> Found: ...
-
-    async def close(self, series: str | None = None) -> None: ...
 
 
 class _OpenLog:
@@ -38,22 +24,11 @@ class _OpenLog:
         # Most calls are new, and are known to be so without a query.
         called = "SELECT id FROM events WHERE type IN ('model_called', 'tool_used')"
         self.calls = {call for (call,) in self.log.query(called).rows}
-        self.batches = {
-            call: entry.event.batch
-            for entry in read_events(self.log, BatchSubmitted)
-            for call in entry.event.calls
-            if call not in self.calls
-        }
 
     def append(self, records: Sequence[Record]) -> list[str]:
         had = self.log.append(records)
-        for record in records:
-            if record.type in (tag_of(ModelCalled), tag_of(ToolUsed)):
-                self.calls.add(record.id)
-            elif record.type == tag_of(BatchSubmitted):
-                event = to_event(record.type, record.version, record.body, record.texts)
-                assert isinstance(event, BatchSubmitted)
-                self.batches |= dict.fromkeys(event.calls, event.batch)
+        called = tag_of(ModelCalled), tag_of(ToolUsed)
+        self.calls.update(record.id for record in records if record.type in called)
         return had
 
 
@@ -84,9 +59,15 @@ class LogWriter:
             else None
         )
 
-    async def find_batch(self, series: str, call: str) -> str | None:
-        """The last that it was submitted in."""
-        return self._opened(series).batches.get(call)
+    async def open_batches(self, series: str) -> dict[str, str]:
+        """For each call that has no reply yet, the last batch that it was submitted in."""
+        opened = self._opened(series)
+        return {
+            call: entry.event.batch
+            for entry in read_events(opened.log, BatchSubmitted)
+            for call in entry.event.calls
+            if call not in opened.calls
+        }
 
     async def look_up(self, series: str, take: str, tool: str, query: str) -> Found:
         """Answered here, since memory is a projection of the log and roles keep no state."""

@@ -29,9 +29,12 @@ CREATE TABLE IF NOT EXISTS texts (
 """
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
+    "checkpoint_threshold": "8MB",
     "default_block_size": 16384,  # With the usual 256 kB, most of a short log is padding.
     "enable_external_access": False,
     "lock_configuration": True,
+    # Nothing is ever deleted, and merging row groups would rewrite the whole log in memory.
+    "max_vacuum_tasks": 0,
     # Pinned, so that a newer DuckDB goes on writing files that this release can read.
     "storage_compatibility_version": "v2.0.0",
     "threads": 2,

@@ -1,5 +1,6 @@
 """The values that events are made of."""
 
+import sys
 from collections.abc import Container, Sequence
 from typing import Literal, NamedTuple
 
@@ -76,6 +77,10 @@ class Policy(Value, frozen=True):
     routes: dict[str, tuple[str, ...]]
     tools: dict[str, tuple[str, ...]] = {}  # By the class of route, as the translators are.
     lessons: Lessons = Lessons()  # Which are in the above already.
+
+    def __post_init__(self) -> None:
+        # Every assignment brings a copy, and an actor may hold hundreds.
+        self.prompts.update({role: sys.intern(text) for role, text in self.prompts.items()})
 
     @property
     def version(self) -> str:

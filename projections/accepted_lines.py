@@ -1,6 +1,7 @@
 """The lines accepted so far, found by their likeness to a new one."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -21,7 +22,7 @@ class LineIndex:
     def __init__(self, episode: str, lines: Sequence[AcceptedLine], *, by_human: bool) -> None:
         self._episode, self._lines, self._by_human = episode, lines, by_human
         self._by_source: dict[str, AcceptedLine] | None = None
-        self._by_word: dict[bool, dict[str, list[AcceptedLine]]] = {}
+        self._by_word: dict[bool, dict[str, tuple[AcceptedLine, ...]]] = {}
 
     def same(self, sources: set[str]) -> Iterator[Example]:
         if self._by_source is None:
@@ -37,7 +38,11 @@ class LineIndex:
                 if not human_only or self._by_human or line.corrected:
                     for word in words_in(line.source):
                         table[word].append(line)
-            self._by_word[human_only] = {w: ls for w, ls in table.items() if len(ls) < _TOO_COMMON}
+            self._by_word[human_only] = {
+                sys.intern(word): tuple(lines)
+                for word, lines in table.items()
+                if len(lines) < _TOO_COMMON
+            }
         by_word = self._by_word[human_only]
         words = sorted(words_in(text)) if by_word else ()
         found = {line.sentence: line for word in words for line in by_word.get(word, ())}
@@ -66,6 +71,6 @@ def likeness(one: str, other: str) -> float:
     return len(ours & theirs) / (len(ours | theirs) or 1)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def words_in(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(untagged(text).casefold()))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from subtroupe.actors.gateway.connection import (
     ANTHROPIC,
+    BATCH_SHARE,
     DEFAULT_CLAUDE,
     DEFAULT_OFFLINE,
     FREE,
@@ -177,7 +178,7 @@ def _base_url(settings: Settings, provider: str, remembered: str | None, importe
 def _price(settings: Settings, model: str, url: str, given: PriceSetting | None) -> Price:
     stated = given or settings.prices.get(model)
     if price := Price(**stated.model_dump()) if stated else listed_prices().get(model):
-        return Price(*(rate / 2 for rate in price.rates)) if settings.batch else price
+        return Price(*(rate * BATCH_SHARE for rate in price.rates)) if settings.batch else price
     if is_loopback(url) or settings.token_cap:
         return FREE
     raise BadInput(

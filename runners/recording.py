@@ -39,8 +39,8 @@ class Recording:
     async def look_up(self, series: str, take: str, tool: str, query: str) -> Found:
         raise AssertionError("a gateway without a connection uses no tool")
 
-    async def find_batch(self, series: str, call: str) -> str | None:
-        return None
+    async def open_batches(self, series: str) -> dict[str, str]:
+        return {}
 
     async def close(self, series: str | None = None) -> None:
         pass

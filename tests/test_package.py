@@ -33,3 +33,10 @@ def test_the_wheel_has_every_file_of_the_tree_and_runs_by_itself(tmp_path):
     arguments = ["translate", "--sample", "--to", "de", "--dry-run"]
     listed = subprocess.check_output([sys.executable, "-c", program, *arguments], text=True)
     assert listed.count("pending") == 3
+
+
+def test_a_role_loads_no_database():
+    # Ray imports the gateway's module wherever there is a handle to it.
+    imports = "subtroupe.runners.hosts.role_actor, subtroupe.actors.gateway.gateway"
+    code = f"import sys, {imports}; sys.exit('duckdb' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

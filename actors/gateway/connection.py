@@ -19,6 +19,7 @@ DEFAULT_CLAUDE = "anthropic:claude-sonnet-5-6"
 DEFAULT_OFFLINE = "offline:google-t5/t5-small"
 SEARXNG = "searxng"
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+BATCH_SHARE = 0.5  # Of the listed prices.
 _USD_A_SEARCH = 0.01  # Anthropic's.
 
 

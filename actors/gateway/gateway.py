@@ -18,13 +18,13 @@ from subtroupe.actors.gateway.calls import (
     usage_bounds,
 )
 from subtroupe.actors.gateway.chat import engine as chat_engine
-from subtroupe.actors.gateway.connection import ANTHROPIC, OFFLINE, OLLAMA, Connection
+from subtroupe.actors.gateway.connection import ANTHROPIC, BATCH_SHARE, OFFLINE, OLLAMA, Connection
 from subtroupe.actors.gateway.dispatcher import Dispatcher
-from subtroupe.actors.gateway.ledger import Ledger, Limits
+from subtroupe.actors.gateway.ledger import Amount, Ledger, Limits
 from subtroupe.actors.gateway.offline import engine as offline_engine
 from subtroupe.actors.gateway.till import Till
-from subtroupe.actors.log_writer import Recorder
 from subtroupe.actors.questions import Answer, Answered, Question
+from subtroupe.actors.recorder import Recorder
 from subtroupe.actors.tools.kit import SEARCH_WEB, Query
 from subtroupe.errors import Stopped, SubtroupeError, disk_is_full
 from subtroupe.events.assignments import Job
@@ -126,8 +126,7 @@ class Gateway:
             reply = await self._tool_result(job, request, dispatcher.connection)
             called = ToolUsed(work, request_hash, reply, request.tool, request.arguments)
         else:
-            (sent, received, reply), seconds = await self._send(job, call, request, dispatcher)
-            usd = dispatcher.connection.price.of(reply.usage)
+            (sent, received, reply), seconds, usd = await self._buy(job, call, request, dispatcher)
             called = ModelCalled(
                 work, request_hash, reply, job.model, sent, received, usd, round(seconds, 3)
             )
@@ -144,6 +143,21 @@ class Gateway:
             raise
         # Another gateway may have got there first, and only the committed reply may be used.
         return (had and await self._log.find_reply(job.series, call)) or reply
+
+    async def _buy(
+        self, job: Job, call: str, request: Request, dispatcher: Dispatcher
+    ) -> tuple[Exchange, float, float]:
+        """Returns the exchange, its seconds and its cost."""
+        connection = dispatcher.connection
+        if self._till and connection.provider == ANTHROPIC and not connection.batch:
+            batches = self._batches_of(job.series, dispatcher)
+            if left := await batches.salvage(call, request):
+                usage = left.reply.usage
+                paid = Amount(BATCH_SHARE * connection.price.of(usage), usage.all_tokens)
+                self._till.settle(await self._till.hold(Amount(), paid, connection.timeout_s), paid)
+                return left, 0, paid.usd
+        exchange, seconds = await self._send(job, call, request, dispatcher)
+        return exchange, seconds, connection.price.of(exchange.reply.usage)
 
     async def _send(
         self, job: Job, call: str, request: Request, dispatcher: Dispatcher

@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Awaitable, Callable
+from math import inf
 from typing import Any
 
 from aiohttp import web
@@ -38,6 +39,15 @@ class Batches:
 
     async def retrieve(self, http: web.Request) -> web.Response:
         return self._described(http.match_info["batch"], http)
+
+    async def cancel(self, http: web.Request) -> web.Response:
+        """Half of its requests have been answered by then."""
+        batch = http.match_info["batch"]
+        results = self._results[batch][1]
+        for each in results[1::2]:
+            each["result"] = {"type": "canceled"}
+        self._results[batch] = -inf, results
+        return self._described(batch, http)
 
     async def results(self, http: web.Request) -> web.Response:
         lines = map(json.dumps, self._results[http.match_info["batch"]][1])

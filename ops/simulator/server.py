@@ -61,6 +61,7 @@ class Simulator:
         for method, path, handler in (
             ("POST", "", self.batches.create),
             ("GET", "/{batch}", self.batches.retrieve),
+            ("POST", "/{batch}/cancel", self.batches.cancel),
             ("GET", "/{batch}/results", self.batches.results),
         ):
             app.router.add_route(

@@ -3,7 +3,7 @@
 from typing import cast
 
 from subtroupe.actors.gateway.gateway import Gateway
-from subtroupe.actors.log_writer import Recorder
+from subtroupe.actors.recorder import Recorder
 from subtroupe.actors.troupe import ROLES
 from subtroupe.events.assignments import Assignment, Result
 

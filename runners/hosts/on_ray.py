@@ -4,7 +4,8 @@ from functools import partial
 from typing import cast
 
 from subtroupe.actors.gateway.gateway import Gateway
-from subtroupe.actors.log_writer import LogWriter, Recorder
+from subtroupe.actors.log_writer import LogWriter
+from subtroupe.actors.recorder import Recorder
 from subtroupe.events.assignments import Assignment, Result
 from subtroupe.runners.hosts.engines import backend_on
 from subtroupe.runners.hosts.remote import Node, Remote, Spread, this_node

@@ -8,7 +8,8 @@ from typing import NamedTuple, Protocol
 from subtroupe.actors.gateway.connection import CORES, Connection
 from subtroupe.actors.gateway.gateway import Gateway
 from subtroupe.actors.gateway.ledger import Limits
-from subtroupe.actors.log_writer import LogWriter, Recorder
+from subtroupe.actors.log_writer import LogWriter
+from subtroupe.actors.recorder import Recorder
 from subtroupe.events.assignments import Assignment, Result
 from subtroupe.subtitles.detection import unload_model
 

@@ -176,16 +176,31 @@ class TestBatches:
         studio.simulator.tamper = failing(0.2, TRANSIENT)
         assert bytes_of(studio.translate(source, batch=True)) == calm
 
-    def test_a_killed_run_collects_its_batch(self, studio, source, calm):
+    @pytest.fixture
+    def left_waiting(self, studio, source, calm):
         studio.simulator.batches.seconds = 3600
         with started("translate", source, "--to", "de", "--batch", "--ray", "none") as command:
             wait_until(
                 lambda: studio.store.has(SERIES) and studio.calls and studio.events(BatchSubmitted)
             )
             command.kill()
+
+    @pytest.mark.parametrize("batch", [True, False])
+    def test_a_killed_run_collects_its_batch(self, studio, source, calm, left_waiting, batch):
         studio.simulator.batches.seconds = 0
-        assert bytes_of(studio.translate(source, batch=True)) == calm
+        assert bytes_of(studio.translate(source, batch=batch)) == calm
         assert studio.calls == len(studio.events(ModelCalled))
+
+    def test_a_run_without_batches_cancels_one_and_keeps_what_it_has_answered(
+        self, studio, source, calm, left_waiting
+    ):
+        [submitted] = studio.events(BatchSubmitted)
+        assert bytes_of(studio.translate(source)) == calm
+        price = listed_prices()[DEFAULT_CLAUDE]
+        calls = studio.events(ModelCalled)
+        halved = [call.id for call in calls if call.usd == price.of(call.reply.usage) / 2]
+        assert len(halved) == (len(submitted.calls) + 1) // 2
+        assert set(halved) <= set(submitted.calls)
 
     def test_only_claude_has_them(self, studio, source):
         with pytest.raises(BadInput, match="needs Claude"):

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import anthropic
@@ -12,7 +13,7 @@ from anthropic.types.messages import MessageBatchResult
 from subtroupe.actors.gateway.calls import Exchange, Prompt, Request, Transient
 from subtroupe.actors.gateway.chat.claude import ClaudeBackend, body_of, exchange_of, failed
 from subtroupe.actors.gateway.connection import Connection
-from subtroupe.actors.log_writer import Recorder
+from subtroupe.actors.recorder import Recorder
 from subtroupe.errors import Stopped, SubtroupeError
 from subtroupe.events.records import to_record
 from subtroupe.events.stored import BatchSubmitted
@@ -42,18 +43,18 @@ class Batches:
         self._gathered: dict[str, Any] = {}
         self._next: asyncio.Task[str] | None = None
         self._results: dict[str, asyncio.Task[Results]] = {}
+        self._submitted: dict[str, str] = {}  # By call.
+        self._left_open = asyncio.create_task(log.open_batches(series))
         self._tried: set[tuple[str, str]] = set()
         self._tasks: set[asyncio.Task[Any]] = set()
 
     async def send(self, call: str, prompt: Request, _: Callable[[], None]) -> Exchange:
         assert isinstance(prompt, Prompt)
         body = body_of(prompt, self._connection.name)
-        batch = await self._log.find_batch(self._series, call)
+        batch = self._submitted.get(call) or (await self._awaited(self._left_open)).get(call)
         if batch is None or (batch, call) in self._tried:
-            batch = await self._awaited(self._join(call, body))
-        if batch not in self._results:
-            self._results[batch] = self._start(self._collect(batch))
-        result = (await self._awaited(self._results[batch])).pop(call, None)
+            batch = self._submitted[call] = await self._awaited(self._join(call, body))
+        result = await self._result(batch, call)
         if result and result.type == "succeeded":
             return exchange_of(body, result.message, self._connection)
         self._tried.add((batch, call))
@@ -62,10 +63,25 @@ class Batches:
             return failed(body, status, result.error.to_dict(mode="json"), {}, self._connection)
         raise Transient(f"its batch {result.type if result else 'is gone'}")
 
+    async def salvage(self, call: str, prompt: Request) -> Exchange | None:
+        """For a run without batches: what one that an earlier run left has answered already."""
+        assert isinstance(prompt, Prompt)
+        batch = (await self._awaited(self._left_open)).get(call)
+        result = await self._result(batch, call) if batch else None
+        if result and result.type == "succeeded":
+            body = body_of(prompt, self._connection.name)
+            return exchange_of(body, result.message, self._connection)
+        return None
+
     def stop(self) -> None:
         """Nobody waits any longer. The batches go on at the service."""
         for task in self._tasks:
             task.cancel()
+
+    async def _result(self, batch: str, call: str) -> MessageBatchResult | None:
+        if batch not in self._results:
+            self._results[batch] = self._start(self._collect(batch))
+        return (await self._awaited(self._results[batch])).pop(call, None)
 
     def _join(self, call: str, body: object) -> asyncio.Task[str]:
         if self._next is None or len(self._gathered) >= _MOST_REQUESTS:
@@ -106,7 +122,12 @@ class Batches:
 
     async def _results_of(self, batch: str) -> Results | None:
         try:
-            if (await self._api.retrieve(batch)).processing_status != "ended":
+            status = (await self._api.retrieve(batch)).processing_status
+            if status == "in_progress" and not self._connection.batch:
+                # It may end at any moment, and then refuses to be cancelled.
+                with suppress(anthropic.BadRequestError):
+                    await self._api.cancel(batch)
+            if status != "ended":
                 return None
             return {each.custom_id: each.result async for each in await self._api.results(batch)}
         except anthropic.NotFoundError:  # It has been deleted, or is another account's.
