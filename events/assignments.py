@@ -34,6 +34,7 @@ from subtroupe.events.values import (
     Preset,
     Route,
     Scene,
+    Wish,
     Work,
 )
 from subtroupe.subtitles.norms import Norms
@@ -85,6 +86,7 @@ class Passage(msgspec.Struct, frozen=True):
     pointers: tuple[Pointer, ...] = ()
     speakers: dict[int, str] = {}
     links: tuple[Link, ...] = ()
+    wishes: dict[int, Wish] = {}
 
     def sentence(self, sentence_id: int) -> Sentence:
         return self.sentences[sentence_id - self.sentences[0].id]

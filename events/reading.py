@@ -37,8 +37,7 @@ def read_events(
     ]
     conditions += ["seq > {:d} AND seq < {:d}".format(*between)] if between else []
     rows = log.query(
-        "SELECT seq, id, take, type, version, body FROM events "
-        f"WHERE {' AND '.join(conditions)} ORDER BY seq",
+        f"SELECT seq, id, take, type, version, body {_rows('events', conditions)} ORDER BY seq",
         [value if isinstance(value, str) else as_list(value) for value in columns.values()],
     ).rows
     texts = read_texts(log, (body for *_, body in rows))
@@ -56,5 +55,12 @@ def read_texts(log: Log, bodies: Iterable[str]) -> dict[str, str]:
     names = sorted({name for body in bodies for name in TEXT_REFERENCE.findall(body)})
     if not names:
         return {}
-    sql = f"SELECT hash, text FROM texts WHERE hash IN {LIST_PARAMETER}"
+    sql = f"SELECT hash, text {_rows('texts', [f'hash IN {LIST_PARAMETER}'])}"
     return dict(log.query(sql, [as_list(names)]).rows)
+
+
+def _rows(table: str, conditions: Sequence[str]) -> str:
+    """Found first and then fetched, or DuckDB would unpack the long columns of many others."""
+    return (
+        f"FROM {table} WHERE rowid IN (SELECT rowid FROM {table} WHERE {' AND '.join(conditions)})"
+    )

@@ -10,12 +10,12 @@ from subtroupe.errors import BadInput
 from subtroupe.events.digest import digest, digest_text
 from subtroupe.events.stored import (
     Called,
-    Corrected,
     Decision,
     EpisodeLocked,
     EpisodeStarted,
     Event,
     LearningStarted,
+    Reviewed,
     ScoringStarted,
     StoredEvent,
     TranslationImported,
@@ -76,7 +76,7 @@ def to_record(event: Event, take: str = "") -> Record:
     if isinstance(event, Decision | Called):
         episode, language = event.work.episode, event.work.language
     elif isinstance(
-        event, EpisodeStarted | ScoringStarted | Corrected | EpisodeLocked | TranslationImported
+        event, EpisodeStarted | ScoringStarted | Reviewed | EpisodeLocked | TranslationImported
     ):
         episode, language = event.episode, event.language
     elif isinstance(event, LearningStarted):

@@ -24,6 +24,7 @@ from subtroupe.events.values import (
     Route,
     Scene,
     Verdict,
+    Wish,
     Work,
 )
 from subtroupe.subtitles.corrections import Correction
@@ -93,6 +94,7 @@ class EpisodeStarted(Event, frozen=True, tag="episode_started"):
     web: str = ""  # Who searches the web, if anyone may.
     only_refit: bool = False  # Nothing is translated, not even what is missing.
     overlapped: tuple[Edition, ...] = ()  # The takes of which it knows only the brief.
+    wishes: dict[int, Wish] = {}  # By sentence.
 
 
 class Called(Event, frozen=True):
@@ -256,9 +258,33 @@ class MemoryEdited(UsersWord, frozen=True, tag="memory_edited"):
     removed: tuple[str, ...] = ()  # Keys.
 
 
-class Corrected(UsersWord, frozen=True, tag="corrected"):
+class Reviewed(UsersWord, frozen=True):
+    """A step in the review of an episode."""
+
     episode: str
-    corrections: tuple[Correction, ...]
+    corrections: tuple[Correction, ...]  # The cues that it is about, with their words.
+
+
+class Corrected(Reviewed, frozen=True, tag="corrected"):
+    pass
+
+
+class Approved(Reviewed, frozen=True, tag="approved"):
+    """It holds for as long as the cues have these words and no further flag."""
+
+    accepted: tuple[Finding, ...] = ()
+
+
+class SentBack(Reviewed, frozen=True, tag="sent_back"):
+    lines: tuple[AcceptedLine, ...]  # One that was untranslated has no text.
+    note: str = ""
+    withdrawn: tuple[Correction, ...] = ()  # Earlier ones, which would have held those cues.
+
+
+class Undone(Reviewed, frozen=True, tag="undone"):
+    """Takes back these cues of a step."""
+
+    step: int  # Its place among the episode's, from 0.
 
 
 class EpisodeLocked(UsersWord, frozen=True, tag="episode_locked"):
@@ -401,6 +427,9 @@ StoredEvent = (
     | ScoringStarted
     | Assessed
     | ScoringFinished
+    | Approved
+    | SentBack
+    | Undone
 )
 
 

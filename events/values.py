@@ -151,6 +151,13 @@ class Notes(Value, frozen=True):
     summary: str = ""
 
 
+class Wish(Value, frozen=True):
+    """What a reviewer has said of one sentence's translations."""
+
+    notes: tuple[str, ...] = ()
+    turned_down: tuple[str, ...] = ()
+
+
 class Finding(Value, frozen=True):
     """Something that a check in code found in a translation."""
 

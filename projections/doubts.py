@@ -22,13 +22,14 @@ _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]e|[Mm]yself|[Ww]e|us)\b")
 _FRAGILE = ("ambiguity", "gender", "pun")
 
 
-def new_doubts(series: Series, language: str) -> Iterator[CuesFlagged]:
+def new_doubts(series: Series, language: str, only: str = "") -> Iterator[CuesFlagged]:
+    """For every current take, or for one."""
     learned = filtered(series.memory_for(language), lambda entry: not entry.evidence.is_users)
     links = defaultdict(list)
     for link in series.plot.links():
         if link.kind in _FRAGILE and link.set_up.episode != link.pay_off.episode:
             links[link.set_up.episode].append(link)
-    for take in series.current_takes(language):
+    for take in (take for take in series.current_takes(language) if only in ("", take.id)):
         finished, known = take.finished, series.later_flags.get(take.id, {})
         flagged: dict[int, tuple[Finding, ...]] = {}
         for line, doubt in _doubts(finished, learned, links[finished.work.episode]):

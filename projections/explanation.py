@@ -54,6 +54,7 @@ class SentenceExplanation(msgspec.Struct):
     preset: str
     prompt_version: str
     code_version: str
+    corrected: str | None = None  # The user's words for it, which stand in place of `final`.
     cause: str = ""  # Why it was translated again, if it had been before.
     route: Route | None = None
     casting: Casting | None = None  # If its route was learned.

@@ -38,7 +38,9 @@ def reuse_in(
             text = texts.get(number) or " ".join(contents[sentence.cues[0]].text.split())
             had = earlier[places[number]] if number in places else None
             line = had or AcceptedLine(sentence.text, text, {}, "", number)
-            standing[number] = replace(line, text=text, corrected=True)
+            # A correction also answers a request for a new translation.
+            redone = outdated.get(places.get(number, -1), line.redone)
+            standing[number] = replace(line, text=text, corrected=True, redone=redone)
     return Reuse(
         dict(sorted(standing.items())),
         {
@@ -47,6 +49,12 @@ def reuse_in(
             if number not in standing
         },
     )
+
+
+def lines_by_sentence(
+    sentences: Sequence[Sentence], earlier: Sequence[AcceptedLine]
+) -> dict[int, AcceptedLine]:
+    return {number: earlier[place] for number, place in matching_lines(sentences, earlier).items()}
 
 
 def matching_lines(

@@ -12,6 +12,7 @@ from subtroupe.events.stored import (
     Event,
     Linked,
     RedoOrdered,
+    Reviewed,
     RunStarted,
     Surveyed,
     TakesQueued,
@@ -128,7 +129,10 @@ class Series:
             self.later_flags[event.take] = self.flags_of(event.take, event.flagged)
         elif isinstance(event, UsersWord):
             self.users.apply(event)
-            if isinstance(event, TranslationImported):
+            if isinstance(event, Reviewed):
+                key = event.language, event.episode
+                self.users.steps[key].apply(event, self.next_edition(*key) - 1)
+            elif isinstance(event, TranslationImported):
                 record = EpisodeRecord(event.episode, event.lines, event.memory, True)
                 self.imports[event.language, event.episode] = record
 

@@ -1,7 +1,7 @@
 """An episode in progress: what its decisions so far add up to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -17,7 +17,7 @@ from subtroupe.events.stored import (
     Revised,
     Segmented,
 )
-from subtroupe.events.values import AcceptedLine, Link, Notes, Pointer, Scene
+from subtroupe.events.values import AcceptedLine, Link, Notes, Pointer, Scene, Wish
 from subtroupe.projections.dependencies import basis_of
 from subtroupe.projections.memory import as_of, merged
 from subtroupe.projections.relevance import for_passage, terms_in
@@ -36,6 +36,7 @@ class Transcript:
         memory: Memory,
         notes: Notes | None = None,
         links: Sequence[Link] = (),
+        wishes: Mapping[int, Wish] = {},
     ) -> None:
         self.episode = segmented.work.episode
         self.sentences = segmented.sentences
@@ -50,7 +51,7 @@ class Transcript:
         self._scenes: dict[int, Scene] = {}  # By each sentence in the scene.
         self._speakers = {s.id: s.speaker for s in self.sentences if s.speaker}
         self._pointers: defaultdict[int, list[Pointer]] = defaultdict(list)
-        self._links = links
+        self._links, self._wishes = links, wishes
         self._note(notes or Notes(), [sentence.id for sentence in self.sentences])
 
     def apply(self, decision: Decision) -> None:
@@ -108,6 +109,7 @@ class Transcript:
             pointers=tuple(pointer for n in ids for pointer in self._pointers.get(n, ())),
             speakers=speakers,
             links=tuple(self._worded(a) for a in self._links if a.touches(self.episode, ids)),
+            wishes={number: self._wishes[number] for number in ids if number in self._wishes},
         )
 
     def accepted_lines(self, take: str) -> dict[int, AcceptedLine]:

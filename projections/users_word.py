@@ -18,10 +18,10 @@ from subtroupe.events.entries import (
     Memory,
     Term,
 )
-from subtroupe.events.stored import Corrected, EpisodeLocked, MemoryEdited, UsersWord
+from subtroupe.events.stored import EpisodeLocked, MemoryEdited, UsersWord
 from subtroupe.projections.memory import filtered
+from subtroupe.projections.steps import Steps
 from subtroupe.projections.story import StoryOrder, story_order
-from subtroupe.subtitles.corrections import Correction
 
 INSTRUCTIONS = "instructions"
 _ANY_LANGUAGE = ""
@@ -31,7 +31,7 @@ _ANY_LANGUAGE = ""
 class UsersWords:
     count: int = 0
     # By language and episode.
-    corrections: dict[tuple[str, str], tuple[Correction, ...]] = field(default_factory=dict)
+    steps: defaultdict[tuple[str, str], Steps] = field(default_factory=lambda: defaultdict(Steps))
     locks: dict[tuple[str, str], str] = field(default_factory=dict)
     # By language and key; and for an entry, by the place from which it holds.
     _entries: defaultdict[tuple[str, str], dict[tuple[str, int], Entry]] = field(
@@ -43,10 +43,7 @@ class UsersWords:
 
     def apply(self, event: UsersWord) -> None:
         self.count += 1
-        if isinstance(event, Corrected):
-            key = event.language, event.episode
-            self.corrections[key] = self.corrections.get(key, ()) + event.corrections
-        elif isinstance(event, EpisodeLocked):
+        if isinstance(event, EpisodeLocked):
             self.locks[event.language, event.episode] = event.take
         elif isinstance(event, MemoryEdited):
             self._edit(event)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from subtroupe.actors.checks import broken_terms
 from subtroupe.errors import BadInput
 from subtroupe.projections.series import Flags
+from subtroupe.runners.flags import approved_cues, flags_on
 from subtroupe.runners.glossaries.spreadsheet import as_csv
 from subtroupe.runners.outputs import require_writable, write_file
 from subtroupe.runners.plan import Plan
@@ -36,20 +36,27 @@ def changes_elsewhere(plan: Plan, language: str) -> Iterator[FileReport]:
             output = plan.store.path_of(take.id) or f"{plan.title} {episode}"
             message = "it has cues to redo; translate its source too"
             yield FileReport(
-                "", output, plan.name, episode, language, "skipped", message, changes=tuple(changes)
+                "",
+                output,
+                plan.title,
+                episode,
+                language,
+                "skipped",
+                message,
+                changes=tuple(changes),
             )
 
 
 def flags_of(plan: Plan, task: Task) -> Flags:
-    """With what was learned later, and the corrected lines that a new term could not reach."""
-    flags = plan.state.flags_of(task.take, task.report.flagged)
+    """Those that the user has not approved."""
     take = next((t for t in plan.state.takes.get(task.key, ()) if t.id == task.take), None)
-    if take and (corrected := [line for line in take.finished.lines if line.corrected]):
-        users = plan.state.users.memory(*task.key)
-        for line in corrected:
-            broken = tuple(broken_terms(line.source, line.text, users, task.report.language))
-            for cue in take.finished.output_cues(line.cues)[:1] if broken else ():
-                flags[cue] = tuple(dict.fromkeys(flags.get(cue, ()) + broken))
+    if not take:
+        return task.report.flagged
+    flags, steps = flags_on(plan.state, take.id, take.finished), plan.state.users.steps[task.key]
+    if flags and steps.standing and take in plan.takes_of_source(task):
+        cues = parse(task.source.text).cues, parse(take.finished.output).cues
+        for cue in approved_cues(steps, take.finished, flags, *cues):
+            flags.pop(cue, None)
     return flags
 
 

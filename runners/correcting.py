@@ -1,47 +1,66 @@
 """From the cues of an output that the user has changed to corrections of its source's cues."""
 
 from collections.abc import Sequence
+from collections.abc import Set as AbstractSet
+from functools import cached_property
 from itertools import product
 
 from msgspec.structs import replace
 
-from subtroupe.events.stored import EpisodeFinished, EpisodeStarted
-from subtroupe.projections.reuse import matching_lines
-from subtroupe.runners.episode_take import script_of
+from subtroupe.events.stored import EpisodeFinished
+from subtroupe.events.values import AcceptedLine
+from subtroupe.projections.reuse import lines_by_sentence
 from subtroupe.runners.fitting import contents_of
 from subtroupe.subtitles.corrections import (
     EDITED,
     KEPT,
+    PICKED,
     TYPED,
+    Anchors,
     Correction,
-    cues_by_words,
     letters_of,
-    neighbours_of,
     place_corrections,
     text_of,
     words_of,
 )
 from subtroupe.subtitles.document import Cue
 from subtroupe.subtitles.edits import Edits
+from subtroupe.subtitles.script import Script, Sentence
 from subtroupe.subtitles.styled import Styled
+
+
+def cues_with(cues: AbstractSet[int], sentences: Sequence[Sentence]) -> set[int]:
+    """These cues, and the others of their sentences."""
+    touched = (sentence for sentence in sentences if not cues.isdisjoint(sentence.all_cues))
+    return {*cues, *(number for sentence in touched for number in sentence.all_cues)}
 
 
 class Corrector:
     def __init__(
-        self, started: EpisodeStarted, finished: EpisodeFinished, earlier: Sequence[Correction]
+        self, script: Script, finished: EpisodeFinished, earlier: Sequence[Correction]
     ) -> None:
-        self._script, self._finished = script_of(started), finished
-        self._cues = self._script.document.cues
-        self._by_words = cues_by_words(self._cues)
+        self._script, self._finished = script, finished
+        self._cues = script.document.cues
+        self._anchors = Anchors(self._cues)
         self._earlier = place_corrections(earlier, self._cues)
-        places = matching_lines(self._script.sentences, finished.lines)
-        lines = {number: finished.lines[place] for number, place in places.items()}
-        self._contents = contents_of(self._script, lines, started.corrections)
+        self._lines = lines_by_sentence(script.sentences, finished.lines)
         self._new: dict[int, Correction] = {}
+
+    @cached_property
+    def _contents(self) -> dict[int, Styled]:
+        return contents_of(self._script, self._lines, list(self._earlier.values()))
+
+    def picked(self, sentence: Sentence, text: str) -> None:
+        """A whole sentence, which is cut into its cues as a model's would be."""
+        line = self._lines.get(sentence.id) or AcceptedLine(sentence.text, "", {}, "", sentence.id)
+        contents = contents_of(
+            self._script, self._lines | {sentence.id: replace(line, text=text)}, ()
+        )
+        self._new |= {n: self._as_it_is(n, contents[n], PICKED) for n in sentence.all_cues}
 
     def typed(self, output_cue: int, text: str) -> None:
         source = self._source_of(output_cue)
-        self._new[source.number] = self._correction(source, text, TYPED)
+        self._new[source.number] = self._anchors.at(source.number, text, TYPED)
 
     def edited(self, output_cue: int, theirs: Cue, edits: Edits) -> bool:
         """Whether it could be taken in."""
@@ -53,7 +72,7 @@ class Corrector:
                 return False
             lines = [line for line in lines if letters_of(line.text) not in below]
         theirs = replace(theirs, content=Styled.join("\n", lines))
-        correction = self._correction(source, text_of(theirs), EDITED)
+        correction = self._anchors.at(source.number, text_of(theirs), EDITED)
         # In TTML a cue's markup may name styles that only their file has.
         spelling = edits.theirs.format
         is_portable = spelling != "ttml" or edits.are_only_words
@@ -67,12 +86,14 @@ class Corrector:
         """With the other cues of their sentences, which must go on fitting them."""
         found = self._in_repeats() | self._new
         while True:
-            touched = [s for s in self._script.sentences if not found.keys().isdisjoint(s.all_cues)]
-            others = {number for sentence in touched for number in sentence.all_cues} - found.keys()
-            unpinned = (others & self._contents.keys()) - self._earlier.keys()
-            if not unpinned:
+            others = (
+                cues_with(found.keys(), self._script.sentences)
+                - found.keys()
+                - self._earlier.keys()
+            )
+            if not (unpinned := others and others & self._contents.keys()):
                 return tuple(found[number] for number in sorted(found))
-            found |= {number: self._kept(number) for number in unpinned}
+            found |= {n: self._as_it_is(n, self._contents[n], KEPT) for n in unpinned}
 
     def _in_repeats(self) -> dict[int, Correction]:
         """For the layers and frames that show the same words as a corrected cue."""
@@ -81,25 +102,23 @@ class Corrector:
             for number, n in product(self._new.keys() & sentence.all_cues, sentence.all_cues):
                 said, other = self._new[number], self._cues[n - 1]
                 if words_of(other) == said.source and not {number, n} <= set(sentence.cues):
-                    found.setdefault(n, self._correction(other, said.text, said.origin))
+                    found.setdefault(n, self._anchors.at(n, said.text, said.origin))
         return found
 
-    def _kept(self, number: int) -> Correction:
-        source, content = self._cues[number - 1], self._contents[number]
-        correction = self._correction(source, text_of(replace(source, content=content)), KEPT)
+    def _as_it_is(self, number: int, content: Styled, origin: str) -> Correction:
+        source = self._cues[number - 1]
+        correction = self._anchors.at(
+            source.number, text_of(replace(source, content=content)), origin
+        )
         return replace(correction, format=self._script.document.format, runs=tuple(content.runs()))
 
     def _source_of(self, output_cue: int) -> Cue:
         return self._cues[self._finished.source_cue(output_cue) - 1]
 
-    def _correction(self, source: Cue, text: str, origin: str) -> Correction:
-        same = [cue.number for cue in self._by_words[words_of(source)]]
-        place = same.index(source.number), len(same)
-        return Correction(
-            words_of(source),
-            place,
-            source.start_ms,
-            text,
-            origin,
-            neighbours_of(source, self._cues),
-        )
+
+def without_source(cue: Cue, source: Cue) -> Cue:
+    """Of a bilingual file, whose cues have the source's lines below the translation's."""
+    below = set(map(letters_of, source.content.text.split("\n")))
+    first, *others = cue.content.split("\n")
+    kept = [first, *(line for line in others if letters_of(line.text) not in below)]
+    return replace(cue, content=Styled.join("\n", kept))

@@ -49,7 +49,9 @@ class EpisodeTake(Take):
         redone = {number: line.redone for number, line in self.outdated.items()}
         place = Work(started.episode, started.language, started.edition, WORKFLOW, ())
         segmented = Segmented(place, self.script.sentences, reused, redone, causes=(job.take,))
-        transcript = Transcript(segmented, started.memory, started.notes, started.links)
+        transcript = Transcript(
+            segmented, started.memory, started.notes, started.links, started.wishes
+        )
         super().__init__(job, place, transcript, troupe, on_progress)
         self.note(started)
         self.record(segmented)

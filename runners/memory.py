@@ -12,7 +12,7 @@ from subtroupe.errors import BadInput
 from subtroupe.events.entries import USER, Conflict, Memory
 from subtroupe.events.live import open_log
 from subtroupe.events.reading import read_events
-from subtroupe.events.stored import Remembered, TranslationImported, UsersWord
+from subtroupe.events.stored import MemoryEdited, Remembered, TranslationImported, UsersWord
 from subtroupe.events.values import Beat
 from subtroupe.projections.series import Series
 from subtroupe.projections.story import place_of_beat, story_order
@@ -122,11 +122,19 @@ def set_memory(
 ) -> list[Row]:
     """Returns what was set or removed. Finished cues follow at the next `translate`."""
     folder, language = store_of(settings).existing_folder(series), language_tag(to)
-    state, row = load_series(folder), msgspec.structs.replace(row, kind=kind_named(row.kind))
+    event, rows = row_stated(load_series(folder), language, row, remove=remove)
+    append_to(folder, event)
+    return rows
+
+
+def row_stated(
+    state: Series, language: str, row: Row, *, remove: bool
+) -> tuple[MemoryEdited, list[Row]]:
+    """The event, already applied to the state, and what it sets or removes."""
+    row = msgspec.structs.replace(row, kind=kind_named(row.kind))
     if row.kind == INSTRUCTIONS:
         wishes = Memory(instructions="" if remove else row.note)
-        append_to(folder, statement(state, language, wishes, [INSTRUCTIONS]))
-        return [row]
+        return statement(state, language, wishes, [INSTRUCTIONS]), [row]
     if remove:
         entries = [e for e in state.memory_for(language).entries if _is_meant(row_of(e), row)]
         if not entries:
@@ -137,8 +145,7 @@ def set_memory(
             raise BadInput(f"give the rendering of {row.source!r}, or say what else to set")
         event = statement(state, language, memory_of(entries))
         entries = list(event.stated.entries)
-    append_to(folder, event)
-    return [row_of(entry) for entry in entries]
+    return event, [row_of(entry) for entry in entries]
 
 
 def import_memory(

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from subtroupe.actors.gateway.connection import OFFLINE, Connection, Price
 from subtroupe.events.digest import digest_text
 from subtroupe.events.entries import Memory
-from subtroupe.events.stored import LearningStarted, MemoryEdited, RedoOrdered, SplitRecorded
+from subtroupe.events.stored import LearningStarted, RedoOrdered, SplitRecorded, UsersWord
 from subtroupe.events.values import AcceptedLine, Preset
 from subtroupe.projections.dependencies import outdated
 from subtroupe.projections.series import FinishedTake, Series
@@ -48,7 +48,7 @@ class Plan:
     state: Series
     tasks: list[Task]
     may_search_web: bool = False
-    edits: list[MemoryEdited] = field(default_factory=list)  # In the state, but not yet in the log.
+    edits: list[UsersWord] = field(default_factory=list)  # In the state, but not yet in the log.
     redo: RedoOrdered | None = None
     to_translate: list[Task] = field(default_factory=list)
     to_restore: list[tuple[Task, FinishedTake]] = field(default_factory=list)
@@ -126,7 +126,7 @@ class Plan:
         return tuple(line for line in lines if line.corrected and said[line.source] == 1)
 
     def corrections(self, task: Task) -> tuple[Correction, ...]:
-        return self.state.users.corrections.get(task.key, ())
+        return self.state.users.steps[task.key].corrections
 
     def outdated(self, task: Task) -> dict[int, str]:
         return self.outdated_among(self.earlier_lines(task), *task.key)
@@ -135,8 +135,11 @@ class Plan:
         self, lines: Sequence[AcceptedLine], language: str, episode: str
     ) -> dict[int, str]:
         users = self.state.users.memory(language, episode)
-        if not users.entries or self.state.locked_take(language, episode):
+        if self.state.locked_take(language, episode):
             return {}
+        sent_back = self.state.users.steps[language, episode].sent_back(lines)
+        if not users.entries:
+            return sent_back
         if language not in self._whole_memory:
             self._whole_memory[language] = self.state.memory_for(language)
-        return outdated(lines, episode, users, self._whole_memory[language])
+        return outdated(lines, episode, users, self._whole_memory[language]) | sent_back

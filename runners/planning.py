@@ -51,7 +51,7 @@ def fill_plan(plan: Plan, obstacle: Obstacle, *, redo: bool) -> None:
         elif _has_other_source(plan, task):
             task.end("unchanged", "it was translated from another language; --redo starts over")
         else:
-            _plan_translation(plan, task)
+            plan_translation(plan, task)
     _allow_for_stopped_runs(plan)
 
 
@@ -78,7 +78,7 @@ def _plan_locked(plan: Plan, task: Task, locked: FinishedTake, obstacle: Obstacl
         plan.to_translate.append(task)
 
 
-def _plan_translation(plan: Plan, task: Task) -> None:
+def plan_translation(plan: Plan, task: Task) -> None:
     earlier, corrections = plan.earlier_lines(task), plan.corrections(task)
     reuse = Reuse({}, {})
     if earlier or corrections:

@@ -49,6 +49,7 @@ class SeriesRun:
 
     async def perform(self, troupe: Troupe) -> None:
         plan = self.plan
+        self._publish_docket()
         for course in (course for course in plan.courses if course.before is None):
             await self._learn(course, troupe)
         lineup, look_ahead = Lineup(plan), LookAhead(plan)
@@ -134,6 +135,7 @@ class SeriesRun:
             self._observer.finished(task.report)
         else:
             task.end("skipped", NOT_OURS)
+        self._publish_docket()
         route = plan.connection.model, task.report.language
         self._hopeless[route] = self._hopeless[route] + 1 if finished.failed_share > 0.5 else 0
         if not finished.untranslated and plan.connection.base_url:
@@ -151,6 +153,10 @@ class SeriesRun:
         history = plan.state.policies.of[started.language]
         report.epochs = tuple(e for e in history.epochs if e.number in started.epochs)
         report.is_done, report.version = True, history.in_use(started.model).number
+
+    def _publish_docket(self) -> None:
+        pending = (task.key for task in self.plan.to_translate if task.report.status == "pending")
+        self.plan.store.docket(self.plan.folder).publish(pending)
 
     def _settle(self, take: str) -> None:
         spend = spend_of(self.plan.folder, take, self._first_seq)

@@ -16,6 +16,7 @@ from subtroupe.runners.code_version import code_version
 from subtroupe.runners.episode_take import News
 from subtroupe.runners.plan import Plan
 from subtroupe.runners.task import Task
+from subtroupe.subtitles.reading import parse
 from subtroupe.subtitles.script import Sentence
 
 
@@ -23,6 +24,7 @@ def start_of(plan: Plan, task: Task, seen: Series, overlapped: Sequence[Edition]
     """`seen` is the series as this take is to know it."""
     language, episode = task.key
     version = plan.state.policies.of[language].in_use(plan.connection.model)
+    steps = plan.state.users.steps[task.key]
     return EpisodeStarted(
         title=plan.title,
         episode=episode,
@@ -45,6 +47,7 @@ def start_of(plan: Plan, task: Task, seen: Series, overlapped: Sequence[Edition]
         links=_worded(_links(plan, task), task, seen) if plan.preset.look_ahead else (),
         web=plan.web,
         only_refit=plan.state.locked_take(language, episode) is not None,
+        wishes=steps.wishes(parse(task.source.text).cues, task.sentences) if steps.standing else {},
     )
 
 

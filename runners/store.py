@@ -17,6 +17,7 @@ from subtroupe.events.live import open_log
 from subtroupe.events.log import LOG_FILE
 from subtroupe.events.reading import read_events
 from subtroupe.events.stored import FileWritten
+from subtroupe.runners.docket import Docket
 from subtroupe.runners.settings import Settings, load_settings
 
 # Marks a series whose log came from elsewhere, until it is next translated here.
@@ -25,10 +26,17 @@ IMPORTED_FILE = "imported"
 
 def series_key(name: str) -> str:
     """The same for "The Wire", "the.wire" and "THE_WIRE", and safe as a folder's name."""
+    if re.fullmatch(r"/[a-z0-9-]+-[0-9a-f]{8}", name):  # From `name_for`.
+        return name[1:]
     folded = unicodedata.normalize("NFKC", name).casefold()
     words = re.sub(r"[\s._:,!?()-]+", " ", re.sub("['’]", "", folded)).strip()
     slug = "-".join(re.findall(r"[a-z0-9]+", words))[:40] or "series"
     return f"{slug}-{digest_text(words)[:8]}"
+
+
+def name_for(folder: Path) -> str:
+    """One that leads to this folder, as the title in an imported log may not."""
+    return f"/{folder.name}"
 
 
 class Busy(BadInput):
@@ -54,7 +62,7 @@ class Store:
 
     def existing_folder(self, series: str) -> Path:
         if not self.has(series):
-            known = ", ".join(folder.name[:-9] for folder in self._all_folders()[:20]) or "none"
+            known = ", ".join(folder.name[:-9] for folder in self.all_folders()[:20]) or "none"
             raise BadInput(f"no series called {series!r} in {self.root} (it has: {known})")
         return self.folder(series)
 
@@ -81,9 +89,29 @@ class Store:
             on_wait()
             lock.acquire()
         try:
+            self._docket(key).withdraw()  # A run that was killed leaves its own behind.
             yield
         finally:
+            self._docket(key).withdraw()
             lock.release()
+
+    @contextmanager
+    def episode_locked(
+        self, origin: Origin, episode: tuple[str, str], on_wait: Callable[[], None] | None
+    ) -> Iterator[None]:
+        """As `locked`, but a run that has nothing more to do with the episode is no obstacle."""
+        with self.docket(origin.folder).leaving_out(episode) as is_free:
+            if is_free:
+                yield
+                return
+        with self.locked(origin, on_wait):
+            yield
+
+    def docket(self, folder: Path) -> Docket:
+        return self._docket(folder.name)
+
+    def _docket(self, key: str) -> Docket:
+        return Docket(self.root / "locks" / f"{key}.docket")
 
     def forget(self, series: str) -> None:
         folder = self.existing_folder(series)
@@ -156,11 +184,11 @@ class Store:
                     "PRIMARY KEY (path, content_hash, series) ON CONFLICT REPLACE)"
                 )
                 index.execute("CREATE INDEX by_content ON outputs (content_hash)")
-                for folder in self._all_folders():
+                for folder in self.all_folders():
                     _insert_series(index, folder)
             yield index
 
-    def _all_folders(self) -> list[Path]:
+    def all_folders(self) -> list[Path]:
         return sorted(log.parent for log in self.root.glob(f"series/*/{LOG_FILE}"))
 
     def _make_private(self, folder: Path) -> None:

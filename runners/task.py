@@ -18,7 +18,7 @@ from subtroupe.subtitles.reading import format_of, parse
 from subtroupe.subtitles.script import Script, Sentence
 
 MOST_FAILED_SHARE = 0.05
-_PARTIAL = ".partial"  # Last in the name, so that no player takes the file for subtitles.
+PARTIAL = ".partial"  # Last in the name, so that no player takes the file for subtitles.
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Task:
 
     def script(self) -> Script:
         """Not kept, since a run may have hundreds of tasks."""
-        document, retime = parse(self.source.text), self.settings.retime
+        document, retime = parse(self.source.text), self.delivery.retime
         return Script(document, self.source.language, self.norms, retime=retime)
 
     @cached_property
@@ -62,7 +62,7 @@ class Task:
 
     @property
     def partial_output(self) -> Path:
-        return self.output.with_name(self.output.name + _PARTIAL)
+        return self.output.with_name(self.output.name + PARTIAL)
 
     def output_for(self, finished: EpisodeFinished) -> Path:
         return self.partial_output if finished.failed_share > MOST_FAILED_SHARE else self.output

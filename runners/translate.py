@@ -82,22 +82,27 @@ def translate(
             else:
                 lock.close()
         plans = newest(plans, limit) if limit else plans
-        report.plans = [_announce(plan, observer) for plan in _able(plans, report)]
-        if not dry_run:
-            for plan in plans:
-                if plan.edits:
-                    append_to(store.make_folder(plan.name), *plan.edits)
-                _restore(plan, observer)
-                if plan.needs_model:
-                    plan.connection = made_ready(plan.connection, settings.cache)
-            if busy := _able(plans, report):
-                Run(busy, report, observer).perform()
+        carry_out(plans, report, observer, dry_run=dry_run)
     for plan in plans:
         scan.conclude(plan, report)
         if not dry_run and not report.stopped:
             scan.spare_the_next(plan)
     report.seconds = round(time.monotonic() - began, 1)
     return report
+
+
+def carry_out(plans: Sequence[Plan], report: Report, observer: Observer, *, dry_run: bool) -> None:
+    report.plans = [_announce(plan, observer) for plan in _able(plans, report)]
+    if dry_run:
+        return
+    for plan in plans:
+        if plan.edits:
+            append_to(plan.store.make_folder(plan.name), *plan.edits)
+        _restore(plan, observer)
+        if plan.needs_model:
+            plan.connection = made_ready(plan.connection, plan.settings.cache)
+    if busy := _able(plans, report):
+        Run(busy, report, observer).perform()
 
 
 def _able(plans: Sequence[Plan], report: Report) -> list[Plan]:

@@ -1,35 +1,25 @@
 """`why`: finds a cue's sentences in the log, with everything that was decided about them."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
-from subtroupe.errors import BadInput, SubtroupeError
-from subtroupe.events.live import open_log
-from subtroupe.events.log import Log
-from subtroupe.events.reading import read_events
+from subtroupe.errors import BadInput
 from subtroupe.events.stored import (
     Called,
-    CuesFlagged,
-    Decision,
-    EpisodeFinished,
-    EpisodeLocked,
-    EpisodeStarted,
-    Event,
-    Segmented,
 )
 from subtroupe.events.values import Finding
-from subtroupe.projections.explanation import SentenceExplanation, decisions_on, explain, only
-from subtroupe.projections.series import Series
-from subtroupe.runners.edited_outputs import edits_in
+from subtroupe.projections.explanation import SentenceExplanation, explain
+from subtroupe.runners.dossier import Dossier
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import store_of
-from subtroupe.subtitles.corrections import Correction, place_corrections
+from subtroupe.subtitles.corrections import Correction
 from subtroupe.subtitles.document import Cue, Document, clock
 from subtroupe.subtitles.edits import Edits
 from subtroupe.subtitles.inline_tags import to_tagged
-from subtroupe.subtitles.reading import FORMATS, format_of, parse
+from subtroupe.subtitles.script import Sentence
 
 _TIME = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):(\d{1,2}(?:[.,]\d+)?)")
 
@@ -50,62 +40,57 @@ class Explanation(msgspec.Struct):
     copied_as: str
     correction: Correction | None
     is_locked: bool
+    is_approved: bool
 
 
 def why(file: str | Path, cue: int | str, *, settings: Settings | None = None) -> Explanation:
     """`cue` is a cue's number, counted from the top of the file, or a time such as 12:34.5."""
-    origin = store_of(settings).origin_of(Path(file))
-    with open_log(origin.folder) as log:
-        take = _read_take(log, origin.take)
-        started, segmented = only(take, EpisodeStarted), only(take, Segmented)
-        finished = only(take, EpisodeFinished)
-        asked, final = _cue_in(Path(file), finished.output, str(cue).strip())
-        number = finished.source_cue(final.number)
-        cues = parse(started.source).cues
-        source = cues[number - 1]
-        sentences = []
-        for sentence in segmented.sentences:
-            if source.number in sentence.all_cues:
-                reused = segmented.reused.get(sentence.id)
-                # A reused sentence is explained by the take in which it was decided.
-                if reused and reused.take:
-                    sentences.append(_explain(log, _read_take(log, reused.take), reused.sentence))
-                else:
-                    sentences.append(_explain(log, take, sentence.id))
-        said = read_events(log, EpisodeLocked, episode=started.episode, language=started.language)
-        since = Series.of(
-            (e.take, e.event) for e in read_events(log, CuesFlagged, take=origin.take)
-        )
+    dossier = Dossier(Path(file), store_of(settings).origin_of(Path(file)))
+    return explain_cue(dossier, find_cue(dossier.edits.theirs, cue).number)
+
+
+def explain_cue(
+    dossier: Dossier, cue: int, calls: Mapping[str, Called] | None = None
+) -> Explanation:
+    """`cue` is its number in the file as it is now. It is explained as it was written."""
+    started, final = dossier.started, original_of(dossier.edits, cue)
+    source = dossier.source_cues[dossier.finished.source_cue(final.number) - 1]
+    sentences = dossier.sentences.get(source.number, [])
+    calls = dossier.calls_behind(sentences) if calls is None else calls
     return Explanation(
         series=started.title,
         episode=started.episode,
         source_language=started.source_language,
         language=started.language,
         edition=started.edition,
-        cue=asked,
+        cue=cue,
         start_ms=final.start_ms,
         end_ms=final.end_ms,
         source=to_tagged(source.content)[0],
         final=to_tagged(final.content)[0],
-        flags=since.flags_of(origin.take, finished.flagged).get(final.number, ()),
-        sentences=sentences,
+        flags=dossier.flags.get(final.number, ()),
+        sentences=[_explain(dossier, sentence, calls) for sentence in sentences],
         copied_as="" if sentences else _copied_as(source),
-        correction=place_corrections(started.corrections, cues).get(number),
-        is_locked=bool(said and said[-1].event.take),
+        correction=dossier.corrections.get(source.number),
+        is_locked=dossier.is_locked,
+        is_approved=final.number in dossier.approved,
     )
 
 
-def _cue_in(path: Path, output: str, wanted: str) -> tuple[int, Cue]:
-    """Its number in the file as it is now, and the cue as it was written."""
-    try:
-        edits = edits_in(path, output)
-    except BadInput:  # A file that can no longer be read is explained as it was.
-        ours = FORMATS[format_of(output)].parse(output)
-        edits = Edits(ours, ours)
-    number = find_cue(edits.theirs, wanted).number
-    if number not in edits.originals:
-        raise BadInput(f"cue {number} was added, split or merged in an editor")
-    return number, edits.originals[number]
+def _explain(
+    dossier: Dossier, sentence: Sentence, calls: Mapping[str, Called]
+) -> SentenceExplanation:
+    take, number = dossier.decided(sentence)
+    told = explain(number, take.events_on(number), calls)
+    line = dossier.take.segmented.reused.get(sentence.id)
+    told.corrected = line.text if line and line.corrected else None
+    return told
+
+
+def original_of(edits: Edits, cue: int) -> Cue:
+    if cue not in edits.originals:
+        raise BadInput(f"cue {cue} was added, split or merged in an editor, so change it there")
+    return edits.originals[cue]
 
 
 def _copied_as(cue: Cue) -> str:
@@ -113,20 +98,8 @@ def _copied_as(cue: Cue) -> str:
     return cue.copied_as or ("a second language" if has_words else "a cue without words")
 
 
-def _read_take(log: Log, take: str) -> list[Event]:
-    events: list[Event] = [e.event for e in read_events(log, EpisodeStarted, Decision, take=take)]
-    if not {EpisodeStarted, Segmented, EpisodeFinished} <= set(map(type, events)):
-        raise SubtroupeError("the log has lost part of this take; see `subtroupe log verify`")
-    return events
-
-
-def _explain(log: Log, take: list[Event], sentence: int) -> SentenceExplanation:
-    cited = [cause for decision in decisions_on(sentence, take) for cause in decision.causes]
-    return explain(sentence, take, {e.id: e.event for e in read_events(log, Called, id=cited)})
-
-
-def find_cue(document: Document, wanted: str) -> Cue:
-    cues = document.cues
+def find_cue(document: Document, cue: int | str) -> Cue:
+    cues, wanted = document.cues, str(cue).strip()
     if re.fullmatch(r"[0-9]{1,9}", wanted):
         if not 1 <= int(wanted) <= len(cues):
             raise BadInput(f"there is no cue {wanted}: the file has {len(cues)}")

@@ -34,8 +34,16 @@ def is_dialogue(cue: Cue) -> bool:
     return not cue.is_sign and not cue.copied_as and bool(cue.content.text.strip())
 
 
+def line_widths(text: str, norms: Norms) -> list[float]:
+    return [norms.width(line.strip()) for line in text.strip().split("\n")]
+
+
+def reading_speed(widths: Sequence[float], seconds: float) -> float:
+    return round(sum(widths) / seconds, 1) if seconds > 0 else 0
+
+
 def _own_breaches(cue: Cue, seconds: float, norms: Norms) -> Iterator[tuple[str, str]]:
-    widths = [norms.width(line.strip()) for line in cue.content.text.strip().split("\n")]
+    widths = line_widths(cue.content.text, norms)
     if max(widths) > norms.line_chars:
         yield LINE, f"a line of {max(widths):g} characters, over {norms.line_chars}"
     if len(widths) > norms.lines:
@@ -43,7 +51,7 @@ def _own_breaches(cue: Cue, seconds: float, norms: Norms) -> Iterator[tuple[str,
     if seconds <= 0:
         yield DURATION, "it does not end after it starts"
         return
-    if (speed := round(sum(widths) / seconds, 1)) > norms.chars_per_second:
+    if (speed := reading_speed(widths, seconds)) > norms.chars_per_second:
         yield SPEED, f"{speed:g} characters a second, over {norms.chars_per_second:g}"
     if seconds < norms.shortest_seconds:
         yield DURATION, f"shown for {seconds:g} s, under {norms.shortest_seconds:g}"

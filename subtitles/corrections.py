@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
@@ -11,7 +11,8 @@ from subtroupe.subtitles.document import Cue
 from subtroupe.subtitles.inline_tags import to_tagged
 from subtroupe.subtitles.styled import Marks
 
-TYPED, EDITED, KEPT = "typed", "edited", "kept"  # The last shares a sentence with a corrected cue.
+TYPED, EDITED, PICKED = "typed", "edited", "picked"
+KEPT = "kept"  # Its words are unchanged, as when it shares a sentence with a corrected cue.
 _EMBEDDING = re.compile("[\u202a-\u202e]")
 _NEAR_MS = 60_000
 _TELLING_WORDS = 4
@@ -22,7 +23,7 @@ class Correction(msgspec.Struct, frozen=True, omit_defaults=True):
     place: tuple[int, int]  # Which of the cues with these words it is, and of how many.
     start_ms: int
     text: str  # With line feeds, and with <i>, <b> and <u>.
-    origin: str  # One of the three above.
+    origin: str  # One of the four above.
     neighbours: tuple[str, str] = ("", "")  # The letters of the cues before and after it.
     # As it was saved in an editor, for a file in the same format.
     format: str = ""
@@ -42,11 +43,20 @@ def text_of(cue: Cue) -> str:
     return _EMBEDDING.sub("", to_tagged(only_emphasis(cue, "srt"))[0])
 
 
-def cues_by_words(cues: Iterable[Cue]) -> defaultdict[str, list[Cue]]:
-    found = defaultdict(list)
-    for cue in cues:
-        found[words_of(cue)].append(cue)
-    return found
+class Anchors:
+    """Makes corrections that will find these cues again."""
+
+    def __init__(self, cues: Sequence[Cue]) -> None:
+        self._cues = cues
+        self._by_words = defaultdict(list)
+        for cue in cues:
+            self._by_words[words_of(cue)].append(cue.number)
+
+    def at(self, number: int, text: str, origin: str) -> Correction:
+        cue = self._cues[number - 1]
+        same = self._by_words[words_of(cue)]
+        place, neighbours = (same.index(number), len(same)), neighbours_of(cue, self._cues)
+        return Correction(words_of(cue), place, cue.start_ms, text, origin, neighbours)
 
 
 def letters_of(text: str) -> str:
@@ -67,6 +77,13 @@ def place_corrections(
         if cue and (in_common or not placed.get(cue.number, (0,))[0]):
             placed[cue.number] = in_common, correction
     return {number: correction for number, (_, correction) in placed.items()}
+
+
+def cues_of_corrections(
+    corrections: Sequence[Correction], cues: Sequence[Cue]
+) -> dict[Correction, int]:
+    """Of all that find one, including those that a later one has replaced."""
+    return {correction: cue.number for correction, cue, _ in _found(corrections, cues) if cue}
 
 
 def lapsed(corrections: Sequence[Correction], cues: Sequence[Cue]) -> list[Correction]:

@@ -1,5 +1,6 @@
 """What someone has changed in a file that we wrote."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -42,15 +43,15 @@ class Edits:
     def unpaired(self) -> list[int]:
         return [cue.number for cue in self.theirs.cues if cue.number not in self.originals]
 
-    def with_words_of(self, newer: Document, typed: int | None = None) -> str:
+    def with_words_of(self, newer: Document, typed: Container[int] = ()) -> str:
         """Their file, with what a newer one of ours has changed in the cues that they left alone.
 
-        `typed` is a cue of theirs that is to take the new words whatever they have done to it.
+        `typed` are cues of theirs that take the new words whatever they have done to them.
         """
         contents, spelling = {}, self.theirs.format
         for number, old in self.originals.items() if len(newer.cues) == len(self.ours.cues) else ():
             new, theirs = newer.cues[old.number - 1], self.theirs.cues[number - 1]
-            if number == typed or (text_of(new) != text_of(old) and not self._differ(old, theirs)):
+            if number in typed or (text_of(new) != text_of(old) and not self._differ(old, theirs)):
                 contents[number] = (
                     new.content if newer.format == spelling else only_emphasis(new, spelling)
                 )

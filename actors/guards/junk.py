@@ -80,7 +80,7 @@ def is_copy(source: str, text: str) -> bool:
     return _folded_words(source) == _folded_words(text)
 
 
-@lru_cache(maxsize=4096)  # Each line of a reply is held against every source of its passage.
+@lru_cache(maxsize=512)  # Each line of a reply is held against every source of its passage.
 def _folded_words(text: str) -> tuple[str, ...]:
     return tuple(WORD.findall(text.casefold()))
 

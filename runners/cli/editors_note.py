@@ -14,7 +14,7 @@ from subtroupe.runners.cli.memory_display import conflict_in_words
 from subtroupe.runners.cli.policy_display import origin_of
 from subtroupe.runners.cli.terminal import count, printable
 from subtroupe.runners.why import Explanation
-from subtroupe.subtitles.corrections import EDITED, KEPT, TYPED
+from subtroupe.subtitles.corrections import EDITED, KEPT, PICKED, TYPED
 from subtroupe.subtitles.document import clock
 from subtroupe.subtitles.languages import language_name
 
@@ -22,7 +22,8 @@ Row = tuple[str, Text | Table]
 _MOST_SETBACKS = 3
 _MOST_RESULT_CHARS = 160
 _CORRECTED = {
-    TYPED: "by you, with `fix`",
+    TYPED: "by you, with `fix` or in review",
+    PICKED: "by you, who picked another candidate",
     EDITED: "by you, in an editor",
     KEPT: "it stays as it was, since you corrected another cue of its sentence",
 }
@@ -52,6 +53,8 @@ def _rows(explanation: Explanation) -> Iterator[Row]:
     yield "Final", _text(explanation.final.replace("\n", " / "), "bold")
     if explanation.flags:
         yield "Flagged", _text("; ".join(flag.detail for flag in explanation.flags), "yellow")
+    if explanation.is_approved:
+        yield "Approved", _text("by you", "green")
     if explanation.is_locked:
         yield "Locked", _text("you froze this episode, so no run changes it")
     if correction := explanation.correction:

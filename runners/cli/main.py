@@ -16,6 +16,7 @@ from subtroupe.runners.cli import (
     learn_commands,
     log_commands,
     memory_commands,
+    review_command,
     score_command,
     translate_command,
 )
@@ -32,10 +33,14 @@ app = typer.Typer(
 app.command()(translate_command.translate)
 app.command()(check_command.check)
 app.command()(score_command.score)
+app.command()(review_command.review)
 app.command()(explain_commands.why)
 app.command()(explain_commands.replay)
 # A subtitle often starts with a dash, which must not be taken for an option.
 app.command(context_settings={"ignore_unknown_options": True})(correct_commands.fix)
+app.command()(correct_commands.approve)
+app.command()(correct_commands.redo)
+app.command()(correct_commands.undo)
 app.command()(correct_commands.lock)
 app.add_typer(memory_commands.memory, name="memory")
 app.command()(learn_commands.learn)

@@ -33,6 +33,9 @@ TokenCapOption = Annotated[
 RayOption = Annotated[
     str | None, Option(metavar="local|none|ADDRESS", help="Where the roles run. [default: local]")
 ]
+SmallRayOption = Annotated[
+    str, Option(metavar="local|none|ADDRESS", help="Where the roles run. A few lines need no Ray.")
+]
 DryRunOption = Annotated[bool, Option("--dry-run", help="Print the estimate and stop.")]
 
 

@@ -76,7 +76,7 @@ class Syllabus:
             return None
         self.source_language = first
         script = Script(parse(text), language, self.norms, retime=self._plan.settings.retime)
-        corrections = self._plan.state.users.corrections.get((self.language, track), ())
+        corrections = self._plan.state.users.steps[self.language, track].corrections
         corrected = {n: a.text for n, a in reuse_in(script, (), {}, corrections).standing.items()}
         return Excerpt(track, script.sentences, (track,), corrected) if script.sentences else None
 

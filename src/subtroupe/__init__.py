@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from subtroupe.errors import BadInput, Stopped, SubtroupeError
 
 if TYPE_CHECKING:
+    from subtroupe.runners.approve import approve
     from subtroupe.runners.check import CheckReport, check
-    from subtroupe.runners.fix import FixReport, fix
+    from subtroupe.runners.fix import FixReport, fix, pick
     from subtroupe.runners.glossaries.rows import Row
     from subtroupe.runners.learning.learn import learn
     from subtroupe.runners.learning.policies import (
@@ -26,12 +27,16 @@ if TYPE_CHECKING:
         set_memory,
         show_memory,
     )
+    from subtroupe.runners.redo import redo_cue, redo_outdated
     from subtroupe.runners.replay import ReplayReport, replay, replay_series
     from subtroupe.runners.report import FileReport, LearningReport, Observer, Report
+    from subtroupe.runners.review.export import export_review
+    from subtroupe.runners.review.server import review
     from subtroupe.runners.scoring.report import ScoreReport
     from subtroupe.runners.scoring.score import score
     from subtroupe.runners.settings import Settings, load_settings
     from subtroupe.runners.translate import translate
+    from subtroupe.runners.undo import undo
     from subtroupe.runners.why import Explanation, why
 
 __all__ = [
@@ -51,11 +56,13 @@ __all__ = [
     "Settings",
     "Stopped",
     "SubtroupeError",
+    "approve",
     "check",
     "diff_policy",
     "export_log",
     "export_memory",
     "export_policy",
+    "export_review",
     "fix",
     "forget",
     "import_log",
@@ -63,14 +70,19 @@ __all__ = [
     "learn",
     "load_settings",
     "lock",
+    "pick",
     "query_log",
+    "redo_cue",
+    "redo_outdated",
     "replay",
     "replay_series",
+    "review",
     "score",
     "set_memory",
     "show_memory",
     "show_policy",
     "translate",
+    "undo",
     "use_policy",
     "verify_log",
     "why",
@@ -78,8 +90,8 @@ __all__ = [
 
 # The lightest first.
 _MODULES = (
-    "settings report check why logs lock memory learning.policies replay fix translate "
-    "learning.learn scoring.report scoring.score"
+    "settings report check why logs lock memory learning.policies replay fix approve undo "
+    "translate redo learning.learn review.export review.server scoring.report scoring.score"
 )
 
 if not TYPE_CHECKING:

@@ -11,6 +11,7 @@ import pytest
 from ops.simulator.faults import KINDS, TRANSIENT, failing
 from ops.simulator.request import HANG, Refused
 from subtroupe import BadInput, verify_log
+from subtroupe.actors.gateway.connection import DEFAULT_CLAUDE, listed_prices
 from subtroupe.actors.gateway.throttle import Throttle
 from subtroupe.events.stored import BatchSubmitted, Briefed, ModelCalled
 from tests.support import COMMAND, KEY, SERIES, bytes_of, made_up, started, wait_until

@@ -149,6 +149,8 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
         note=" ".join(f"{p.kind}: {p.note}" for p in passage.pointers if p.id == number),
         turned_down=question.turned_down.get(number),
     )
+    if wish := passage.wishes.get(number):
+        line |= present(rejected=wish.turned_down, reviewer=wish.notes)
     if isinstance(question, DraftQuestion) and number in question.to_beat:
         line |= _best_so_far(question.to_beat[number])
     elif isinstance(question, JudgeQuestion):

@@ -82,6 +82,8 @@ def _system(question: q.Question[Any], form: _Form) -> tuple[str, ...]:
     system = ["\n\n".join(prompts[part] for part in parts) for parts in (shared, own)]
     if instructions := question.passage.memory.instructions:
         system[-1] += f"\n\n{prompts['client']}\n\n{json.encode(instructions).decode()}"
+    if question.passage.wishes:
+        system[-1] += f"\n\n{prompts['reviewer']}"
     return tuple(system)
 
 

@@ -27,7 +27,7 @@ from subtroupe.actors.guards.junk import find_fault
 from subtroupe.actors.shortening import harm_of
 from subtroupe.actors.translator import COLLOQUIAL, EXPRESSIVE, FAITHFUL, LENGTH_AWARE, NATURAL
 from subtroupe.events.entries import Memory
-from subtroupe.events.values import Finding
+from subtroupe.events.values import Finding, Wish
 from subtroupe.subtitles.inline_tags import untagged
 from subtroupe.subtitles.script import Sentence
 from subtroupe.subtitles.terms import mentions
@@ -207,11 +207,13 @@ def _usable(
 ) -> list[Hypothesis]:
     """Those that pass the guards, and of them the ones that lose the fewest terms."""
     job, memory = question.job, question.passage.memory
+    turned_down = question.passage.wishes.get(sentence.id, Wish()).turned_down
     flaws = {
         hypothesis: sum(
             f.kind != LENGTH for f in check(sentence, hypothesis.text, memory, job.norms)
         )
         for hypothesis in beam
-        if not find_fault(sentence.text, hypothesis.text, job.source_language, job.norms.language)
+        if hypothesis.text not in turned_down
+        and not find_fault(sentence.text, hypothesis.text, job.source_language, job.norms.language)
     }
     return [hypothesis for hypothesis, count in flaws.items() if count == min(flaws.values())]

@@ -1,0 +1,138 @@
+"""A translated file as it stands, with all that the log holds on it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from subtroupe.errors import BadInput, SubtroupeError
+from subtroupe.events.live import open_log
+from subtroupe.events.log import Log
+from subtroupe.events.reading import read_events
+from subtroupe.events.stored import (
+    Called,
+    CuesFlagged,
+    Decision,
+    EpisodeFinished,
+    EpisodeLocked,
+    EpisodeStarted,
+    Event,
+    MemoryEdited,
+    Reviewed,
+    Segmented,
+)
+from subtroupe.projections.explanation import only
+from subtroupe.projections.series import Flags, Series
+from subtroupe.runners.edited_outputs import edits_in
+from subtroupe.runners.episode_take import script_of
+from subtroupe.runners.flags import approved_cues, flags_on
+from subtroupe.runners.store import Origin
+from subtroupe.subtitles.corrections import Correction, place_corrections
+from subtroupe.subtitles.edits import Edits
+from subtroupe.subtitles.reading import FORMATS, format_of, parse
+from subtroupe.subtitles.script import Script, Sentence
+
+
+class TakeRecord:
+    """A finished take, which never changes."""
+
+    def __init__(self, log: Log, take: str) -> None:
+        events: list[Event] = [
+            e.event for e in read_events(log, EpisodeStarted, Decision, take=take)
+        ]
+        if not {EpisodeStarted, Segmented, EpisodeFinished} <= set(map(type, events)):
+            raise SubtroupeError("the log has lost part of this take; see `subtroupe log verify`")
+        self.started, self.segmented = only(events, EpisodeStarted), only(events, Segmented)
+        self.finished = only(events, EpisodeFinished)
+        self.decisions: defaultdict[int, list[Decision]] = defaultdict(list)  # By sentence.
+        for decision in (event for event in events if isinstance(event, Decision)):
+            for number in decision.work.sentences:
+                self.decisions[number].append(decision)
+
+    def events_on(self, sentence: int) -> list[Event]:
+        return [self.started, self.segmented, self.finished, *self.decisions[sentence]]
+
+
+class Dossier:
+    def __init__(self, path: Path, origin: Origin, earlier: "Dossier | None" = None) -> None:
+        """`earlier` is one on the same episode, whose takes need not be read again."""
+        self.path, self.origin = path, origin
+        known = earlier.takes if earlier else {}
+        with open_log(origin.folder) as log:
+            self.take = known.get(origin.take) or TakeRecord(log, origin.take)
+            self.started, self.finished = self.take.started, self.take.finished
+            reused = {line.take for line in self.take.segmented.reused.values()} - {""}
+            self.takes: dict[str, TakeRecord] = {origin.take: self.take}
+            self.takes |= {take: known.get(take) or TakeRecord(log, take) for take in reused}
+            self.state = _users_word_on(log, origin.take, self.started)
+        self.key = self.started.language, self.started.episode
+        self.steps = self.state.users.steps[self.key]
+        self.is_locked = bool(self.state.users.locks.get(self.key))
+        self.untranslated = set(self.finished.untranslated)
+        self.source_cues = parse(self.started.source).cues
+        self.edits, self.unreadable = _edits(path, self.finished.output)
+
+    @cached_property
+    def script(self) -> Script:
+        return script_of(self.started)
+
+    @cached_property
+    def sentences(self) -> Mapping[int, list[Sentence]]:
+        """By the source's cue."""
+        found = defaultdict(list)
+        for sentence in self.take.segmented.sentences:
+            for cue in sentence.all_cues:
+                found[cue].append(sentence)
+        return found
+
+    @cached_property
+    def corrections(self) -> dict[int, Correction]:
+        """By the source's cue."""
+        return place_corrections(self.started.corrections, self.source_cues)
+
+    @cached_property
+    def flags(self) -> Flags:
+        return flags_on(self.state, self.origin.take, self.finished)
+
+    @cached_property
+    def approved(self) -> set[int]:
+        cues = self.source_cues, self.edits.ours.cues
+        return approved_cues(self.steps, self.finished, self.flags, *cues)
+
+    def decided(self, sentence: Sentence) -> tuple[TakeRecord, int]:
+        """The take in which it was translated, and its number there."""
+        reused = self.take.segmented.reused.get(sentence.id)
+        if reused and reused.take:
+            return self.takes[reused.take], reused.sentence
+        return self.take, sentence.id
+
+    def calls_behind(self, sentences: Iterable[Sentence]) -> dict[str, Called]:
+        decisions = (d for take, n in map(self.decided, sentences) for d in take.decisions[n])
+        cited = sorted({cause for decision in decisions for cause in decision.causes})
+        language, episode = self.key
+        with open_log(self.origin.folder) as log:
+            entries = read_events(log, Called, id=cited, language=language, episode=episode)
+        return {entry.id: entry.event for entry in entries}
+
+
+def _users_word_on(log: Log, take: str, started: EpisodeStarted) -> Series:
+    """Only what bears on this take, since folding a long series takes most of a second."""
+    said = read_events(
+        log,
+        MemoryEdited,
+        Reviewed,
+        EpisodeLocked,
+        episode=[started.episode, ""],
+        language=[started.language, ""],
+    )
+    later = read_events(log, CuesFlagged, take=take)
+    return Series.of((entry.take, entry.event) for entry in (*said, *later))
+
+
+def _edits(path: Path, output: str) -> tuple[Edits, str]:
+    """A file that can no longer be read is taken as it was written, and the cause is given."""
+    try:
+        return edits_in(path, output), ""
+    except BadInput as error:
+        ours = FORMATS[format_of(output)].parse(output)
+        return Edits(ours, ours), str(error)

@@ -1,0 +1,1 @@
+"""The review page: its server, what it shows, and its export."""

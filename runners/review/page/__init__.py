@@ -1,0 +1,1 @@
+"""The page's modules and styles. They are served as they are, with no build step."""

@@ -1,0 +1,84 @@
+"""The episodes that the page can open, and the file and the video of each."""
+
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from subtroupe.errors import BadInput
+from subtroupe.events.live import open_log
+from subtroupe.events.log import LOG_FILE
+from subtroupe.runners.amendment import started_at
+from subtroupe.runners.dossier import Dossier
+from subtroupe.runners.store import Origin, Store, name_for
+from subtroupe.subtitles.file_names import VIDEO_SUFFIXES
+from subtroupe.subtitles.folders import videos_in
+
+_MOST_OPEN = 4
+_WRITTEN = """
+SELECT written.take, written.body->>'path' FROM events written
+WHERE type = 'file_written' AND take IN (
+    SELECT take FROM events WHERE type = 'episode_finished' AND language = ? AND episode = ?)
+ORDER BY seq DESC
+"""
+
+
+class Address(NamedTuple):
+    series: str  # The name of its folder in the store.
+    language: str
+    episode: str
+
+
+class Shelf:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._named: dict[Address, Path] = {}
+        self._open: dict[Address, Dossier] = {}
+        self._keeping = threading.Lock()
+
+    def name(self, path: Path) -> Address:
+        """From now on this file stands for its episode, wherever the log last saw one."""
+        origin = self.store.origin_of(path)
+        started = started_at(origin)
+        address = Address(origin.folder.name, started.language, started.episode)
+        self._named[address] = path.resolve()
+        return address
+
+    def folder(self, series: str) -> Path:
+        folder = self.store.folder(name_for(Path(series)))
+        if not (folder / LOG_FILE).exists():
+            raise BadInput("the store has no such series")
+        return folder
+
+    def read(self, address: Address) -> Dossier:
+        dossier = Dossier(*self.locate(address), earlier=self._open.get(address))
+        with self._keeping:
+            self._open.pop(address, None)
+            self._open = dict([*self._open.items(), (address, dossier)][-_MOST_OPEN:])
+        return dossier
+
+    def last_read(self, address: Address) -> Dossier:
+        """The one that the page is showing."""
+        return self._open.get(address) or self.read(address)
+
+    def locate(self, address: Address) -> tuple[Path, Origin]:
+        """The file that was written last, of those that are still there."""
+        folder = self.folder(address.series)
+        with open_log(folder) as log:
+            written = log.query(_WRITTEN, [address.language, address.episode]).rows
+        if not written:
+            raise BadInput(f"{address.episode} has not been translated into that language")
+        takes, named = {take for take, _ in written}, self._named.get(address)
+        for path in dict.fromkeys([*filter(None, [named]), *(Path(path) for _, path in written)]):
+            if path.is_file() and self.store.is_translation(path):
+                origin = self.store.origin_of(path)
+                if origin.folder == folder and origin.take in takes:
+                    return path, origin
+        # The path may be another episode's by now, and must not be taken for this one's.
+        return folder / "gone" / Path(written[0][1]).name, Origin(folder, written[0][0])
+
+
+def video_beside(subtitles: Path) -> Path | None:
+    videos = videos_in(subtitles.parent).values()
+    own = next((v.file for v in videos if any(s.path == subtitles for s in v.subtitles)), None)
+    # A link may have a video's name and lead anywhere.
+    return own if own and own.resolve().suffix.lower() in VIDEO_SUFFIXES else None
