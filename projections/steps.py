@@ -65,18 +65,20 @@ class Steps:
 
     def sent_back(self, lines: Sequence[AcceptedLine]) -> dict[int, str]:
         """By its place, why each of these lines is still owed a new translation."""
-        reasons: dict[tuple[object, ...], list[str]] = {}
-        for request in self._requests():
-            for line in request.lines:
-                said = reasons.setdefault(_identity(line), [])
-                # If the model failed, the line is the same one, and may be sent back again.
-                again = f" {len(said) + 1} times" * bool(said)
-                said.append(f"you sent it back{again}" + f": {request.note}" * bool(request.note))
+        reasons = {_identity(a): _reason(a, r.note) for r in self._requests() for a in r.lines}
         owed = ((place, line, reasons.get(_identity(line))) for place, line in enumerate(lines))
-        return {place: said[-1] for place, line, said in owed if said and said[-1] != line.redone}
+        return {place: reason for place, line, reason in owed if reason and reason != line.redone}
 
     def _requests(self) -> Iterator[SentBack]:
         return (step.event for step in self.standing if isinstance(step.event, SentBack))
+
+
+def _reason(line: AcceptedLine, note: str) -> str:
+    """Never the one that the line has already, which would pass for an answer to this request."""
+    first, second = (
+        f"you sent it back{again}" + f": {note}" * bool(note) for again in ("", " again")
+    )
+    return second if line.redone == first else first
 
 
 def _identity(line: AcceptedLine) -> tuple[object, ...]:

@@ -17,7 +17,7 @@ from subtroupe.subtitles.script import Sentence
 UNTRANSLATED, TERM, LATER, LOW_SCORE = "untranslated", "term", "later", "score"
 RESCUED, DISAGREEMENT, NORM = "rescued", "disagreement", "norm"
 
-_UNLIKE = 0.25  # The share of their words that two drafts have in common.
+_UNLIKE = 0.2  # The share of their words that two drafts have in common.
 _LEAST_WORDS = 4  # Two good translations of fewer often share none.
 
 

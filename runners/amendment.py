@@ -90,7 +90,8 @@ class Amendment:
             only_refit=True,
         )
         held = _Held({})
-        take = EpisodeTake(started.title, started, InProcessTroupe(held, Gateway(held, {}, None)))
+        troupe = InProcessTroupe(held, Gateway(held, {}, None))
+        take = EpisodeTake(started.title, started, troupe, script=self.script)
         self.finished = asyncio.run(translate_episode(take))
         self.origin = Origin(self.origin.folder, take.job.take)
         self.state.apply(take.job.take, self.finished)

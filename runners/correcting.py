@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from collections.abc import Set as AbstractSet
-from functools import cached_property
 from itertools import product
 
 from msgspec.structs import replace
@@ -46,16 +45,11 @@ class Corrector:
         self._lines = lines_by_sentence(script.sentences, finished.lines)
         self._new: dict[int, Correction] = {}
 
-    @cached_property
-    def _contents(self) -> dict[int, Styled]:
-        return contents_of(self._script, self._lines, list(self._earlier.values()))
-
     def picked(self, sentence: Sentence, text: str) -> None:
         """A whole sentence, which is cut into its cues as a model's would be."""
         line = self._lines.get(sentence.id) or AcceptedLine(sentence.text, "", {}, "", sentence.id)
-        contents = contents_of(
-            self._script, self._lines | {sentence.id: replace(line, text=text)}, ()
-        )
+        lines = self._lines | {sentence.id: replace(line, text=text)}
+        contents = contents_of(self._script, lines, (), set(sentence.all_cues))
         self._new |= {n: self._as_it_is(n, contents[n], PICKED) for n in sentence.all_cues}
 
     def typed(self, output_cue: int, text: str) -> None:
@@ -65,9 +59,9 @@ class Corrector:
     def edited(self, output_cue: int, theirs: Cue, edits: Edits) -> bool:
         """Whether it could be taken in."""
         source, lines = self._source_of(output_cue), theirs.content.split("\n")
-        if self._finished.delivery.bilingual and source.number in self._contents:
+        if self._finished.delivery.bilingual and (ours := self._contents({source.number})):
             below = set(map(letters_of, source.content.text.split("\n")))
-            below -= set(map(letters_of, self._contents[source.number].text.split("\n")))
+            below -= set(map(letters_of, ours[source.number].text.split("\n")))
             if not below < {letters_of(line.text) for line in lines}:
                 return False
             lines = [line for line in lines if letters_of(line.text) not in below]
@@ -91,9 +85,12 @@ class Corrector:
                 - found.keys()
                 - self._earlier.keys()
             )
-            if not (unpinned := others and others & self._contents.keys()):
+            if not (unpinned := self._contents(others)):
                 return tuple(found[number] for number in sorted(found))
-            found |= {n: self._as_it_is(n, self._contents[n], KEPT) for n in unpinned}
+            found |= {n: self._as_it_is(n, content, KEPT) for n, content in unpinned.items()}
+
+    def _contents(self, cues: AbstractSet[int]) -> dict[int, Styled]:
+        return contents_of(self._script, self._lines, list(self._earlier.values()), cues)
 
     def _in_repeats(self) -> dict[int, Correction]:
         """For the layers and frames that show the same words as a corrected cue."""

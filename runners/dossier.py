@@ -28,6 +28,7 @@ from subtroupe.runners.episode_take import script_of
 from subtroupe.runners.flags import approved_cues, flags_on
 from subtroupe.runners.store import Origin
 from subtroupe.subtitles.corrections import Correction, place_corrections
+from subtroupe.subtitles.document import Cue
 from subtroupe.subtitles.edits import Edits
 from subtroupe.subtitles.reading import FORMATS, format_of, parse
 from subtroupe.subtitles.script import Script, Sentence
@@ -69,7 +70,12 @@ class Dossier:
         self.steps = self.state.users.steps[self.key]
         self.is_locked = bool(self.state.users.locks.get(self.key))
         self.untranslated = set(self.finished.untranslated)
-        self.source_cues = parse(self.started.source).cues
+        is_same = earlier and earlier.started.source == self.started.source
+        self.source_cues: tuple[Cue, ...] = (
+            earlier.source_cues if earlier and is_same else parse(self.started.source).cues
+        )
+        # By each cause that has been looked up. Those that are decisions have None.
+        self._calls: dict[str, Called | None] = earlier._calls if earlier else {}
         self.edits, self.unreadable = _edits(path, self.finished.output)
 
     @cached_property
@@ -108,11 +114,12 @@ class Dossier:
 
     def calls_behind(self, sentences: Iterable[Sentence]) -> dict[str, Called]:
         decisions = (d for take, n in map(self.decided, sentences) for d in take.decisions[n])
-        cited = sorted({cause for decision in decisions for cause in decision.causes})
-        language, episode = self.key
-        with open_log(self.origin.folder) as log:
-            entries = read_events(log, Called, id=cited, language=language, episode=episode)
-        return {entry.id: entry.event for entry in entries}
+        cited = {cause for decision in decisions for cause in decision.causes}
+        if unknown := sorted(cause for cause in cited if cause not in self._calls):
+            with open_log(self.origin.folder) as log:
+                found = {entry.id: entry.event for entry in read_events(log, Called, id=unknown)}
+            self._calls.update({cause: found.get(cause) for cause in unknown})
+        return {cause: call for cause in cited if (call := self._calls[cause])}
 
 
 def _users_word_on(log: Log, take: str, started: EpisodeStarted) -> Series:

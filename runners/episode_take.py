@@ -34,6 +34,7 @@ class EpisodeTake(Take):
         on_progress: Callable[[float], None] = lambda share: None,
         take_id: str | None = None,
         news: Callable[[], Awaitable[News | None]] = _no_news,
+        script: Script | None = None,
     ) -> None:
         """`take_id` is for replay, where an upgrade on read may have changed the event's hash.
 
@@ -42,7 +43,7 @@ class EpisodeTake(Take):
         self.news = news
         job = Job.of(series, take_id or started.id, started)
         self.started = started
-        self.script = script_of(started)
+        self.script = script or script_of(started)
         reused, self.outdated = reuse_in(
             self.script, started.earlier_lines, started.outdated, started.corrections
         )

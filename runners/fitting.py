@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from collections.abc import Set as AbstractSet
 
 from msgspec.structs import replace
 
@@ -54,12 +55,20 @@ def finish(take: EpisodeTake) -> EpisodeFinished:
 
 
 def contents_of(
-    script: Script, lines: Mapping[int, AcceptedLine], corrections: Sequence[Correction]
+    script: Script,
+    lines: Mapping[int, AcceptedLine],
+    corrections: Sequence[Correction],
+    only: AbstractSet[int] | None = None,
 ) -> dict[int, Styled]:
+    """Of all cues, or of these."""
     # Only the terms that the lines were written with, so that new ones move no old line break.
     names = sorted({name for line in lines.values() for name in line.terms.values()})
-    fitted = script.fit({number: line.text for number, line in lines.items()}, names)
-    return fitted | corrected_contents(script, place_corrections(corrections, script.document.cues))
+    wanted = (
+        n for n in lines if only is None or not only.isdisjoint(script.sentences[n - 1].all_cues)
+    )
+    contents = script.fit({number: lines[number].text for number in wanted}, names)
+    contents |= corrected_contents(script, place_corrections(corrections, script.document.cues))
+    return {cue: content for cue, content in contents.items() if only is None or cue in only}
 
 
 def name_of(corrections: Sequence[Correction]) -> str:

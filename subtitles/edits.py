@@ -26,6 +26,8 @@ class Edits:
     @cached_property
     def reworded(self) -> dict[int, Cue]:
         """Their cues, by the number of ours."""
+        if self.theirs is self.ours:
+            return {}
         pairs = ((self.originals.get(cue.number), cue) for cue in self.theirs.cues)
         return {
             old.number: new for old, new in pairs if old and self._differ(old, new) and text_of(new)
@@ -36,6 +38,8 @@ class Edits:
         """So that writing our own file with the new words would lose nothing."""
         if self.theirs.format != self.ours.format:
             return False
+        if self.theirs is self.ours:
+            return True
         restored = {cue.number: self.ours.cues[n - 1].content for n, cue in self.reworded.items()}
         return _pieces(self.theirs.with_contents(restored)) == _pieces(self.ours.text)
 

@@ -12,10 +12,13 @@ from subtroupe.subtitles.styled import LOOKS, Mark, Marks, Styled
 
 TAG = re.compile(r"<(/?)([ibu]|m\d+)>")
 _QUOTED_TAG = re.compile(r"‹(/?(?:[ibu]|m\d+))›")  # Dialogue that only looks like a tag.
+_quoted = partial(TAG.sub, r"‹\1\2›")
 
 
 def to_tagged(styled: Styled) -> tuple[str, dict[str, Mark]]:
     """Returns the tagged text and the table from tag names back to the file's markup."""
+    if not any(styled.marks):
+        return _quoted(styled.text), {}
     runs = list(styled.runs())
     names: dict[Mark, str] = {}
     for mark in dict.fromkeys(mark for _, stack in runs for mark in stack):
@@ -24,7 +27,7 @@ def to_tagged(styled: Styled) -> tuple[str, dict[str, Mark]]:
     shown = Styled.of_runs(
         (text, tuple(tag_mark(names[mark]) for mark in stack)) for text, stack in runs
     )
-    return shown.render(partial(TAG.sub, r"‹\1\2›")), {name: mark for mark, name in names.items()}
+    return shown.render(_quoted), {name: mark for mark, name in names.items()}
 
 
 def from_tagged(tagged: str, table: Mapping[str, Mark] | None = None) -> Styled:

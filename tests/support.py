@@ -108,6 +108,12 @@ def texts_of(path):
     return [cue.content.render() for cue in cues_of(path)]
 
 
+def edit(path, number, text):
+    """As in an editor."""
+    cue, whole = cues_of(path)[number - 1], path.read_bytes().decode()
+    path.write_bytes((whole[: cue.span[0]] + text + whole[cue.span[1] :]).encode())
+
+
 def timings_of(path):
     return [(cue.start_ms, cue.end_ms) for cue in cues_of(path)]
 

@@ -1,5 +1,6 @@
 """`subtroupe review`."""
 
+import gc
 import os
 import signal
 import sys
@@ -58,6 +59,7 @@ def review(
     from subtroupe.runners.review import server
 
     with server.review(file, port=port, settings=settings) as page:
+        gc.freeze()  # Or each large episode would have the collector go through every module.
         print(page.address, flush=True)
         print(
             "Whoever has this address can change your subtitles. Ctrl-C ends it.", file=sys.stderr

@@ -129,6 +129,14 @@ class Why(_OfEpisode):
         return line_of(explain_cue(desk.shelf.last_read(self.address), self.cue))
 
 
+class Prefetch(_OfEpisode):
+    """Reads the calls behind every line, so that no explanation waits for a busy log."""
+
+    def answer(self, desk: Desk) -> object:
+        dossier = desk.shelf.last_read(self.address)
+        return len(dossier.calls_behind(dossier.take.segmented.sentences))
+
+
 class Fit(_OfEpisode):
     cue: int
     text: str
@@ -219,6 +227,7 @@ REQUESTS: msgspec.json.Decoder[Ask] = msgspec.json.Decoder(
     | Redo
     | Episode
     | Why
+    | Prefetch
     | Fit
     | Quote
     | Fix

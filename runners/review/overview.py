@@ -11,7 +11,7 @@ from subtroupe.errors import SubtroupeError
 from subtroupe.events.atomic import write_atomically
 from subtroupe.events.digest import digest
 from subtroupe.events.live import open_log
-from subtroupe.events.log import Log, read_head
+from subtroupe.events.log import LOG_FILE, Log, read_head
 from subtroupe.projections.story import story_order
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.dossier import Dossier
@@ -77,7 +77,7 @@ class _Notes(msgspec.Struct):
 
 def series_in(store: Store) -> list[str]:
     """The last to be worked on first."""
-    folders = sorted(store.all_folders(), key=lambda folder: -folder.stat().st_mtime)
+    folders = sorted(store.all_folders(), key=lambda folder: -(folder / LOG_FILE).stat().st_mtime)
     return [folder.name for folder in folders]
 
 

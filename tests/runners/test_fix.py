@@ -8,6 +8,7 @@ from tests.support import (
     SERIES,
     ass,
     cues_of,
+    edit,
     remember,
     run,
     sent,
@@ -20,12 +21,6 @@ from tests.support import (
 )
 
 CUES = "We sail at night.", "Mind the fog that", "comes over the water.", "Bring the lantern."
-
-
-def edit(path, number, text):
-    """As in an editor."""
-    cue, whole = cues_of(path)[number - 1], path.read_bytes().decode()
-    path.write_bytes((whole[: cue.span[0]] + text + whole[cue.span[1] :]).encode())
 
 
 @pytest.fixture

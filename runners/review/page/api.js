@@ -25,7 +25,7 @@ export function pause(ms) {
 
 /** Calls `refresh` now, and then whenever the series changes or it returns true, until `signal`. */
 export async function watch(series, everyMs, signal, refresh) {
-  let [seen, hasMore] = [await ask("pulse", { series }), await refresh()];
+  let [seen, hasMore] = await Promise.all([ask("pulse", { series }), refresh()]);
   (async () => {
     while (!signal.aborted) {
       await pause(hasMore ? 50 : everyMs);

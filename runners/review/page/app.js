@@ -12,7 +12,12 @@ import { showMemory } from "memory";
 import { showSeries } from "series";
 import { empty, toast } from "widgets";
 
-const VIEWS = { series: showSeries, memory: showMemory, learning: showLearning, episode: showEpisode };
+const VIEWS = {
+  series: showSeries,
+  memory: showMemory,
+  learning: showLearning,
+  episode: showEpisode,
+};
 
 let leaving = new AbortController();
 
@@ -24,7 +29,10 @@ async function route() {
   document.querySelector("dialog")?.close();
   bar.after(main);
   try {
-    const [name, series, language, episode, cue] = location.hash.split("/").slice(1).map(decodeURIComponent);
+    const [name, series, language, episode, cue] = location.hash
+      .split("/")
+      .slice(1)
+      .map(decodeURIComponent);
     const show = exported ? showEpisode : (VIEWS[name] ?? showLibrary);
     await show({ main, signal, series, language, episode, cue });
   } catch (error) {

@@ -9,7 +9,8 @@ let queue = Promise.resolve();
 let unanswered = 0;
 
 addEventListener("beforeunload", (event) => {
-  if (unanswered || [...draftsByEpisode.values()].some((drafts) => drafts.size)) event.preventDefault();
+  if (unanswered || [...draftsByEpisode.values()].some((drafts) => drafts.size))
+    event.preventDefault();
 });
 
 export class Changes {
@@ -28,35 +29,66 @@ export class Changes {
   }
 
   textOf(row) {
-    return this.#pending.findLast((change) => change.cues.includes(row.cue) && change.shown)?.shown ?? row.text;
+    return (
+      this.#pending.findLast((change) => change.cues.includes(row.cue) && change.shown)?.shown ??
+      row.text
+    );
   }
 
   statusOf(cue) {
-    return this.drafts.has(cue) ? "Not saved" : this.#pending.find((change) => change.cues.includes(cue))?.label;
+    return this.drafts.has(cue)
+      ? "Not saved"
+      : this.#pending.find((change) => change.cues.includes(cue))?.label;
   }
 
   save(cue, text) {
     this.drafts.delete(cue);
-    const change = { cues: [cue], label: "Saving…", shown: text, done: () => `corrected cue ${cue}` };
-    return this.#send("fix", { cue, text }, change, () => this.drafts.has(cue) || this.drafts.set(cue, text));
+    const change = {
+      cues: [cue],
+      label: "Saving…",
+      shown: text,
+      done: () => `corrected cue ${cue}`,
+    };
+    return this.#send(
+      "fix",
+      { cue, text },
+      change,
+      () => this.drafts.has(cue) || this.drafts.set(cue, text),
+    );
   }
 
   pick(cue, sentence, text) {
     this.drafts.delete(cue);
-    return this.#send("pick", { cue, sentence, text }, { cues: this.#sentence(cue), label: "Saving…", done: () => `replaced cue ${cue}` });
+    return this.#send(
+      "pick",
+      { cue, sentence, text },
+      { cues: this.#sentence(cue), label: "Saving…", done: () => `replaced cue ${cue}` },
+    );
   }
 
   approve(cue) {
-    return this.#send("approve", {}, { cues: this.#sentence(cue), label: "Saving…", done: () => `approved cue ${cue}` });
+    return this.#send(
+      "approve",
+      {},
+      { cues: this.#sentence(cue), label: "Saving…", done: () => `approved cue ${cue}` },
+    );
   }
 
   retranslate(cue, note) {
     const done = ({ stopped, files: [file] }) => {
-      if (stopped || file.status !== "translated") throw new Error(stopped ? `stopped: ${stopped}` : file.message || "the model gave no usable translation");
-      const isSame = file.changes.length && file.changes.every((change) => change.before === change.after);
+      if (stopped || file.status !== "translated")
+        throw new Error(
+          stopped ? `stopped: ${stopped}` : file.message || "the model gave no usable translation",
+        );
+      const isSame =
+        file.changes.length && file.changes.every((change) => change.before === change.after);
       return isSame ? `cue ${cue} came back unchanged` : `translated cue ${cue} again`;
     };
-    return this.#send("retranslate", { cue, note }, { cues: this.#sentence(cue), label: "Translating…", done });
+    return this.#send(
+      "retranslate",
+      { cue, note },
+      { cues: this.#sentence(cue), label: "Translating…", done },
+    );
   }
 
   takeInEdits() {
@@ -70,7 +102,11 @@ export class Changes {
       if (cue == null && cues.length) this.review.select(cues[0]);
       return `undid the ${what[undone]} of cue ${cues[0] ?? ""}`;
     };
-    return this.#send("undo", { cue }, { cues: cue ? [cue] : [], label: "Undoing…", done, isFinal: true });
+    return this.#send(
+      "undo",
+      { cue },
+      { cues: cue ? [cue] : [], label: "Undoing…", done, isFinal: true },
+    );
   }
 
   seen(cues) {
@@ -96,7 +132,9 @@ export class Changes {
         toast(change.done(answer.report), { action });
       } catch (error) {
         onFailure();
-        toast((change.cues.length ? `cue ${change.cues[0]}: ` : "") + error.message, { isError: true });
+        toast((change.cues.length ? `cue ${change.cues[0]}: ` : "") + error.message, {
+          isError: true,
+        });
       }
       this.#pending.shift();
       unanswered -= 1;

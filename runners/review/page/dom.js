@@ -39,7 +39,10 @@ function build(create, selector, rest) {
 const TAG = /(<\/?(?:[ibu]|m\d+)>)/;
 
 export function untagged(text) {
-  return text.split(TAG).filter((_, place) => place % 2 === 0).join("");
+  return text
+    .split(TAG)
+    .filter((_, place) => place % 2 === 0)
+    .join("");
 }
 
 /** A subtitle's words with their italics, bold and underlining, and `wanted` marked in them. */

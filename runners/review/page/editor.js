@@ -8,7 +8,11 @@ export class Editor {
   #source = h(".said");
   #fixed = h(".words");
   #measures = h(".measures");
-  #input = h("textarea.words", { rows: 2, "aria-label": "Translation", oninput: () => this.#typed() });
+  #input = h("textarea.words", {
+    rows: 2,
+    "aria-label": "Translation",
+    oninput: () => this.#typed(),
+  });
   element = h(".editor", this.#source, this.#input, this.#fixed, this.#measures);
 
   constructor(review, onChange, onSave) {
@@ -35,7 +39,11 @@ export class Editor {
     this.#fixed.hidden = !this.#input.hidden;
     if (this.#input.value !== text) this.#input.value = text;
     fill(this.#fixed, styled(text));
-    fill(this.#source, row.speaker && h("span.speaker", { dir: "auto" }, row.speaker), h("p", inLanguage(sheet.source_language), styled(row.source ?? "")));
+    fill(
+      this.#source,
+      row.speaker && h("span.speaker", { dir: "auto" }, row.speaker),
+      h("p", inLanguage(sheet.source_language), styled(row.source ?? "")),
+    );
     this.#measure();
   }
 
@@ -64,16 +72,25 @@ export class Editor {
     const { row, review } = this;
     const text = this.#input.value;
     const asStored = { text, widths: [row.width], speed: row.speed, broken_terms: [] };
-    const fit = text === row.text ? asStored : await ask("fit", { ...review.address, cue: row.cue, text }).catch((error) => error);
+    const fit =
+      text === row.text
+        ? asStored
+        : await ask("fit", { ...review.address, cue: row.cue, text }).catch((error) => error);
     if (row !== this.row || text !== this.#input.value) return;
     this.fitted = fit.text ?? text;
-    fill(this.#measures, fit instanceof Error ? h("span.over", capital(fit.message)) : measures(fit, review.sheet.norms));
+    fill(
+      this.#measures,
+      fit instanceof Error
+        ? h("span.over", capital(fit.message))
+        : measures(fit, review.sheet.norms),
+    );
     review.inspector.player.caption();
   }
 }
 
 function measures({ text, widths, speed, broken_terms }, norms) {
-  const against = (value, most, unit) => h("span", h("b", { class: value > most && "over" }, String(value)), ` / ${most} ${unit}`);
+  const against = (value, most, unit) =>
+    h("span", h("b", { class: value > most && "over" }, String(value)), ` / ${most} ${unit}`);
   return [
     against(Math.ceil(Math.max(...widths)), norms.line_chars, "characters"),
     against(speed, norms.chars_per_second, "a second"),

@@ -22,11 +22,14 @@ export async function showEpisode({ main, signal, series, language, episode, cue
     if (signal.aborted) return;
     if (!review) review = new Review(main, address, sheet, cue, signal);
     // A change that was made meanwhile has brought a newer one.
-    else if (had === review.sheet && JSON.stringify(sheet) !== JSON.stringify(had)) review.setSheet(sheet);
+    else if (had === review.sheet && JSON.stringify(sheet) !== JSON.stringify(had))
+      review.setSheet(sheet);
   };
   if (exported) return refresh();
   addEventListener("focus", () => refresh().catch(() => {}), { signal });
   await watch(series, 5000, signal, refresh);
+  await review?.inspector.underWay;
+  ask("prefetch", address).catch(() => {});
 }
 
 class Review {
@@ -35,7 +38,7 @@ class Review {
   #filters = h(".chips", { role: "group", "aria-label": "Filter" });
   #notice = h(".notice");
   #progress = h("footer.progress");
-  #search = searchBox("Search words, #cue or 12:34", (words) => this.#find(words));
+  #search = searchBox("Words, #cue or 12:34", (words) => this.#find(words));
 
   constructor(main, address, sheet, cue, signal) {
     Object.assign(this, { main, address, sheet, signal });
@@ -43,15 +46,24 @@ class Review {
     this.grid = new Grid(this);
     this.timeline = new Timeline(this);
     this.inspector = new Inspector(this);
-    const cues = h("section.cues", h(".toolbar", this.#search, this.#filters), this.#notice, this.timeline.element, this.grid.element, this.#progress);
+    const cues = h(
+      "section.cues",
+      h(".toolbar", this.#search, this.timeline.element),
+      this.#filters,
+      this.#notice,
+      this.grid.element,
+      this.#progress,
+    );
     fill(main, h(".review", cues, this.inspector.element));
     this.#bindKeys();
     this.list.setRows(sheet.rows);
-    this.timeline.redraw();
-    const wanted = sheet.rows.find((row) => cue === `${row.cue}` || cue === `s${row.source_cue ?? row.cue}`);
+    const wanted = sheet.rows.find(
+      (row) => cue === `${row.cue}` || cue === `s${row.source_cue ?? row.cue}`,
+    );
     const hasDoubts = sheet.rows.some((row) => this.list.isOpen(row.cue));
     this.filterBy(hasDoubts ? "first" : "all");
-    if (wanted) cue.startsWith("s") ? this.open(wanted.cue, { inStory: true }) : this.select(wanted.cue);
+    if (wanted)
+      cue.startsWith("s") ? this.open(wanted.cue, { inStory: true }) : this.select(wanted.cue);
     this.grid.element.focus();
   }
 
@@ -64,8 +76,8 @@ class Review {
     const isRecut = sheet.rows.length !== this.sheet.rows.length;
     this.sheet = sheet;
     this.list.setRows(sheet.rows);
-    this.timeline.redraw();
     if (isRecut) return this.#relist();
+    this.timeline.redraw();
     this.grid.redraw();
     this.#drawControls();
     this.inspector.show({ isRefresh: true });
@@ -73,7 +85,8 @@ class Review {
 
   filterBy(filter) {
     // A whole episode is read in its order, and doubts by their weight.
-    if ((filter === "all") !== (this.list.filter === "all")) this.list.order = filter === "all" ? "time" : "doubt";
+    if ((filter === "all") !== (this.list.filter === "all"))
+      this.list.order = filter === "all" ? "time" : "doubt";
     this.list.filter = filter;
     this.#relist({ keepPlace: filter === "all" });
   }
@@ -140,25 +153,54 @@ class Review {
     const { listed, rows } = this.list;
     this.selected = Math.min(this.selected || 1, rows.length);
     this.grid.relist();
+    this.timeline.redraw();
     this.#drawControls();
-    if (listed.length) this.select(keepPlace && listed.includes(this.selected) ? this.selected : listed[0]);
+    if (listed.length)
+      this.select(keepPlace && listed.includes(this.selected) ? this.selected : listed[0]);
   }
 
   #drawControls() {
     const { sheet, list, address } = this;
     const focused = this.#filters.contains(document.activeElement);
     const chip = ({ name, label, lines }) =>
-      h("button.chip", { type: "button", class: `kind-${name}`, "aria-pressed": String(name === list.filter), onclick: () => this.filterBy(name) }, label, h("b", figure(lines)));
+      h(
+        "button.chip",
+        {
+          type: "button",
+          class: `kind-${name}`,
+          "aria-pressed": String(name === list.filter),
+          onclick: () => this.filterBy(name),
+        },
+        label,
+        h("b", figure(lines)),
+      );
     fill(this.#filters, list.filters.map(chip));
     if (focused) this.grid.element.focus();
-    const undo = this.canChange && button("Undo", () => this.changes.undo(), { look: "bare", icon: "undo", disabled: !sheet.can_undo, title: "Undo the last change (Ctrl+Z)" });
+    const undo =
+      this.canChange &&
+      button("Undo", () => this.changes.undo(), {
+        look: "bare",
+        icon: "undo",
+        id: "undo",
+        disabled: !sheet.can_undo,
+        title: "Undo the last change (Ctrl+Z)",
+      });
     setBar(
-      [[sheet.title, link("series", address.series)], [`${sheet.episode} · ${sheet.language.name}`]],
-      exported ? h("span.badge", "Read-only audit") : h("a.button.bare", { href: link("memory", address.series, address.language) }, "Memory"),
+      [
+        [sheet.title, link("series", address.series)],
+        [`${sheet.episode} · ${sheet.language.name}`],
+      ],
+      exported
+        ? h("span.badge", "Read-only audit")
+        : h("a.button.bare", { href: link("memory", address.series, address.language) }, "Memory"),
       undo,
       iconButton("keys", "Keys (?)", () => showKeys(this.bindings), { id: "keys" }),
     );
-    const takeIn = this.canChange && sheet.has_outside_edits && ["The file was edited in another program.", button("Record its edits", () => this.changes.takeInEdits())];
+    const takeIn = this.canChange &&
+      sheet.has_outside_edits && [
+        "The file was edited in another program.",
+        button("Record its edits", () => this.changes.takeInEdits()),
+      ];
     fill(this.#notice, sheet.read_only ? `Read-only: ${sheet.read_only}.` : takeIn);
     this.#drawProgress();
   }
@@ -168,10 +210,20 @@ class Review {
     const [settled, lines] = list.progress;
     const isTask = !exported && lines > 0 && !["all", "reviewed"].includes(list.filter);
     const left = list.filters.find(({ name }) => name === "first")?.lines;
-    const next = isTask && settled === lines && left > 0 && button(`Next ${left}`, () => this.filterBy("first"), { look: "primary" });
+    const next =
+      isTask &&
+      settled === lines &&
+      left > 0 &&
+      button(`Next ${left}`, () => this.filterBy("first"), { look: "primary" });
     fill(
       this.#progress,
-      isTask ? [meter(settled / lines, "Settled"), `${figure(settled)} of ${figure(lines)} settled`, next] : `${figure(list.listed.length)} of ${figure(sheet.rows.length)} cues`,
+      isTask
+        ? [
+            meter(settled / lines, "Settled"),
+            `${figure(settled)} of ${figure(lines)} settled`,
+            next,
+          ]
+        : `${figure(list.listed.length)} of ${figure(sheet.rows.length)} cues`,
       h("span.file", { dir: "auto" }, [sheet.file, sheet.model, capital(sheet.preset)].join(" · ")),
     );
   }
@@ -183,11 +235,34 @@ class Review {
     const reading = [
       [["ArrowDown", "j"], "Next cue", () => this.move(1)],
       [["ArrowUp", "k"], "Previous cue", () => this.move(-1)],
-      [["PageDown", "PageUp"], "Ten cues on, or back", (key) => this.move(key === "PageUp" ? -10 : 10)],
-      [["Home", "End"], "First or last cue", (key) => this.move(key === "Home" ? -Infinity : Infinity)],
+      [
+        ["PageDown", "PageUp"],
+        "Ten cues on, or back",
+        (key) => this.move(key === "PageUp" ? -10 : 10),
+      ],
+      [
+        ["Home", "End"],
+        "First or last cue",
+        (key) => this.move(key === "Home" ? -Infinity : Infinity),
+      ],
       [["n", "p"], "Next or previous open doubt", (key) => this.skip(key === "n" ? 1 : -1, isOpen)],
-      [["f", "F"], "Next or previous filter", (key) => this.filterBy(cycled(list.filters.map(({ name }) => name), list.filter, key === "f" ? 1 : -1))],
-      [["s"], "Sort by doubt, time, score, speed or length", () => this.sortBy(cycled(list.orders, list.order, 1))],
+      [
+        ["f", "F"],
+        "Next or previous filter",
+        (key) =>
+          this.filterBy(
+            cycled(
+              list.filters.map(({ name }) => name),
+              list.filter,
+              key === "f" ? 1 : -1,
+            ),
+          ),
+      ],
+      [
+        ["s"],
+        "Sort by doubt, time, score, speed or length",
+        () => this.sortBy(cycled(list.orders, list.order, 1)),
+      ],
       [["/"], "Search"],
       [["w"], "Go into the explanation", () => inspector.focusWhy()],
       [["Escape"], "Back to the list, dropping what was typed", () => this.close()],
@@ -195,17 +270,26 @@ class Review {
     const ifAllowed = (run) => (key, event) => this.canChange && !event.repeat && run(key);
     const changing = [
       [[" "], "Play the line", () => inspector.player.toggle()],
-      [["Enter", "e"], "Edit. Enter saves, and Shift+Enter breaks the line", ifAllowed(() => inspector.edit())],
+      [
+        ["Enter", "e"],
+        "Edit. Enter saves, and Shift+Enter breaks the line",
+        ifAllowed(() => inspector.edit()),
+      ],
       [["a"], "Approve, and go on", ifAllowed(() => inspector.approve())],
       [[..."123456789"], "Pick that candidate", ifAllowed((key) => inspector.pick(+key))],
       [["r"], "Ask for a new translation", ifAllowed(() => inspector.retranslate())],
       [["u"], "Undo the last change to this line", ifAllowed(() => changes.undo(this.selected))],
       [["Ctrl+z"], "Undo the last change to the episode", ifAllowed(() => changes.undo())],
     ];
-    this.bindings = [...reading, ...(exported ? [] : changing), [["?"], "These keys", () => showKeys(this.bindings)]];
+    this.bindings = [
+      ...reading,
+      ...(exported ? [] : changing),
+      [["?"], "These keys", () => showKeys(this.bindings)],
+    ];
     bindKeys(this.bindings, this.signal);
     this.#search.addEventListener("keydown", (event) => {
-      if (!event.isComposing && ["Enter", "ArrowDown", "Escape"].includes(event.key)) this.grid.element.focus();
+      if (!event.isComposing && ["Enter", "ArrowDown", "Escape"].includes(event.key))
+        this.grid.element.focus();
       if (event.key === "Escape") this.#find((event.target.value = ""));
     });
   }

@@ -9,7 +9,12 @@ const tools = h(".tools");
 
 export const bar = h(
   "header.bar",
-  h(exported ? "span.brand" : "a.brand", { href: !exported && link(), "aria-label": "All series" }, icon("logo"), h("span", "subtroupe")),
+  h(
+    exported ? "span.brand" : "a.brand",
+    { href: !exported && link(), "aria-label": "All series" },
+    icon("logo"),
+    h("span", "subtroupe"),
+  ),
   trail,
   h("span.badge.kind-untranslated.offline", "Not connected"),
   tools,
@@ -18,13 +23,20 @@ export const bar = h(
 
 /** Each crumb is a name and, perhaps, where it leads. */
 export function setBar(crumbs, ...controls) {
-  fill(trail, crumbs.map(([name, href]) => h(href && !exported ? "a" : "span", { href: !exported && href, dir: "auto" }, name)));
+  fill(
+    trail,
+    crumbs.map(([name, href]) =>
+      h(href && !exported ? "a" : "span", { href: !exported && href, dir: "auto" }, name),
+    ),
+  );
   fill(tools, controls);
   document.title = [...crumbs.map(([name]) => name), "subtroupe"].join(" · ");
 }
 
 function switchTheme() {
   const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = style.colorScheme
+    ? style.colorScheme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
 }

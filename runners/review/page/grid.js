@@ -1,7 +1,7 @@
 // The listed cues, source beside translation. Rows are built only as they come into view.
 
 import { fill, h, inLanguage, styled } from "dom";
-import { capital, clock } from "format";
+import { KINDS, capital, clock } from "format";
 import { doubtBadge, empty, icon, scoreBadge } from "widgets";
 import { openDoubts } from "worklist";
 
@@ -18,7 +18,10 @@ export class Grid {
   #built = new Map();
   #blocks = [];
   #nearView = new IntersectionObserver(
-    (entries) => entries.forEach((entry) => entry.isIntersecting && this.#build(this.#blocks.indexOf(entry.target))),
+    (entries) =>
+      entries.forEach(
+        (entry) => entry.isIntersecting && this.#build(this.#blocks.indexOf(entry.target)),
+      ),
     { root: this.element, rootMargin: "600px" },
   );
 
@@ -34,7 +37,12 @@ export class Grid {
       const rows = Math.min(BLOCK_ROWS, listed.length - place * BLOCK_ROWS);
       return h("div", { role: "rowgroup", style: { height: `${rows * ROW_PX}px` } });
     });
-    fill(this.element, this.#heading(), this.#blocks, !listed.length && empty("No line matches", "Try another filter, or other words."));
+    fill(
+      this.element,
+      this.#heading(),
+      this.#blocks,
+      !listed.length && empty("No line matches", "Try another filter, or other words."),
+    );
     this.element.scrollTop = 0;
     this.#build(0);
     this.#blocks.forEach((block) => this.#nearView.observe(block));
@@ -56,22 +64,39 @@ export class Grid {
     const block = this.#blocks[place];
     if (!block || block.firstChild) return;
     block.style.height = "";
-    fill(block, this.review.list.listed.slice(place * BLOCK_ROWS, (place + 1) * BLOCK_ROWS).map((cue) => this.#row(cue)));
+    fill(
+      block,
+      this.review.list.listed
+        .slice(place * BLOCK_ROWS, (place + 1) * BLOCK_ROWS)
+        .map((cue) => this.#row(cue)),
+    );
   }
 
   #heading() {
     const { sheet, list } = this.review;
     const sorter = (order, label, title) => {
       const onclick = () => this.review.sortBy(order);
-      const sort = list.order === order && (["time", "score"].includes(order) ? "ascending" : "descending");
-      return h(`.${order}`, { role: "columnheader", "aria-sort": sort }, h("button", { type: "button", onclick, title }, label, sort && icon(sort === "ascending" ? "up" : "down")));
+      const sort =
+        list.order === order && (["time", "score"].includes(order) ? "ascending" : "descending");
+      return h(
+        `.${order}`,
+        { role: "columnheader", "aria-sort": sort },
+        h(
+          "button",
+          { type: "button", onclick, title },
+          label,
+          sort && icon(sort === "ascending" ? "up" : "down"),
+        ),
+      );
     };
+    const named = (column, language) =>
+      h(`.${column}`, { role: "columnheader", dir: inLanguage(language).dir }, language.name);
     return h(
       ".row.head",
       { role: "row" },
       sorter("time", "Cue", "Sort by time"),
-      h(".source", { role: "columnheader" }, sheet.source_language.name),
-      h(".text", { role: "columnheader" }, sheet.language.name),
+      named("source", sheet.source_language),
+      named("text", sheet.language),
       sorter("length", "Chars", `The longest line. At most ${sheet.norms.line_chars}`),
       sorter("speed", "CPS", `Characters a second. At most ${sheet.norms.chars_per_second}`),
       sorter("score", "Score", "The judge’s mark, out of 10"),
@@ -93,7 +118,16 @@ export class Grid {
         "aria-selected": String(cue === selected),
         onclick: () => this.review.open(cue),
       },
-      cell("time", {}, h("b", String(cue)), h("span", { title: `until ${clock(row.end_ms, { exact: true })}` }, clock(row.start_ms, { exact: true }))),
+      cell(
+        "time",
+        {},
+        h("b", String(cue)),
+        h(
+          "span",
+          { title: `until ${clock(row.end_ms, { exact: true })}` },
+          clock(row.start_ms, { exact: true }),
+        ),
+      ),
       cell("source", inLanguage(sheet.source_language), styled(row.source ?? "", list.pattern)),
       cell("text", inLanguage(sheet.language), styled(changes.textOf(row), list.pattern)),
       cell("length", over(row.width > sheet.norms.line_chars), String(Math.ceil(row.width))),
@@ -109,11 +143,15 @@ export class Grid {
 function status(row, pending) {
   if (pending) return h("span.badge.pending", pending);
   const byKind = [...Map.groupBy(openDoubts(row), (doubt) => doubt.kind)];
-  const title = openDoubts(row).map((doubt) => capital(doubt.detail)).join("\n");
+  const title = openDoubts(row)
+    .map((doubt) => capital(doubt.detail))
+    .join("\n");
   const [name, label] = STATES[row.state] ?? [];
   return [
     label && h("span.settled", icon(name), label),
     byKind.slice(0, 1).map(([kind]) => doubtBadge(kind, { title })),
-    byKind.slice(1).map(([kind]) => h("span.dot", { class: `kind-${kind}`, title })),
+    byKind
+      .slice(1)
+      .map(([kind]) => h("span.dot", { class: `kind-${kind}`, role: "img", title: KINDS[kind] })),
   ];
 }

@@ -23,10 +23,27 @@ export class Inspector {
   constructor(review) {
     this.review = review;
     this.player = new Player(review);
-    this.editor = new Editor(review, () => this.#drawActions(), () => this.save());
-    const line = h(".line", this.#before, this.editor.element, this.#after, this.#actions, this.#doubts);
+    this.editor = new Editor(
+      review,
+      () => this.#drawActions(),
+      () => this.save(),
+    );
+    const line = h(
+      ".line",
+      this.#before,
+      this.editor.element,
+      this.#after,
+      this.#actions,
+      this.#doubts,
+    );
     this.body = h(".body", line, this.#why);
-    this.element = h("aside.inspector", { "aria-label": "The selected cue" }, this.#heading, this.player.element, this.body);
+    this.element = h(
+      "aside.inspector",
+      { "aria-label": "The selected cue" },
+      this.#heading,
+      this.player.element,
+      this.body,
+    );
   }
 
   get #row() {
@@ -40,7 +57,10 @@ export class Inspector {
     fill(
       this.#heading,
       h("h2", `Cue ${row.cue}`),
-      h("span.quiet", `${clock(row.start_ms, { exact: true })} – ${clock(row.end_ms, { exact: true })} · ${seconds}`),
+      h(
+        "span.quiet",
+        `${clock(row.start_ms, { exact: true })} – ${clock(row.end_ms, { exact: true })} · ${seconds}`,
+      ),
       iconButton("up", "Previous cue", () => review.move(-1)),
       iconButton("down", "Next cue", () => review.move(1)),
       iconButton("close", "Back to the list", () => review.close(), { id: "back" }),
@@ -49,8 +69,19 @@ export class Inspector {
     fill(this.#after, this.#neighbour(row.cue + 1));
     this.editor.show(row);
     this.#drawActions();
-    const doubt = (each) => h("li", doubtBadge(each.kind), h("span", { dir: "auto" }, capital(each.detail)));
-    fill(this.#doubts, openDoubts(row).map(doubt));
+    const doubt = (each) =>
+      h("li", doubtBadge(each.kind), h("span", { dir: "auto" }, capital(each.detail)));
+    const ofSentence =
+      row.group === row.cue
+        ? []
+        : openDoubts(review.list.row(row.group)).filter((each) => each.kind !== "norm");
+    fill(
+      this.#doubts,
+      [
+        ...ofSentence.filter((each) => !openDoubts(row).some((own) => own.detail === each.detail)),
+        ...openDoubts(row),
+      ].map(doubt),
+    );
     if (!isRefresh) {
       this.player.cueUp(row);
       this.body.scrollTop = 0;
@@ -99,9 +130,19 @@ export class Inspector {
     const { list, sheet, changes } = this.review;
     const row = list.row(cue);
     if (!row) return null;
-    const side = (language, text) => h("span", inLanguage(language), styled(text.replaceAll("\n", " ")));
-    const go = { type: "button", title: `Go to cue ${cue}`, onclick: () => this.review.select(cue) };
-    return h("button", go, side(sheet.source_language, row.source ?? ""), side(sheet.language, changes.textOf(row)));
+    const side = (language, text) =>
+      h("span", inLanguage(language), styled(text.replaceAll("\n", " ")));
+    const go = {
+      type: "button",
+      title: `Go to cue ${cue}`,
+      onclick: () => this.review.select(cue),
+    };
+    return h(
+      "button",
+      go,
+      side(sheet.source_language, row.source ?? ""),
+      side(sheet.language, changes.textOf(row)),
+    );
   }
 
   #drawActions() {
@@ -111,15 +152,26 @@ export class Inspector {
       return fill(this.#actions, row.state && h("span.settled", icon("check"), capital(row.state)));
     }
     const isApproved = row.state === "approved";
-    const isTouched = review.list.groupOf(row.cue).some((each) => ["approved", "corrected"].includes(each.state));
+    const isTouched = review.list
+      .groupOf(row.cue)
+      .some((each) => ["approved", "corrected"].includes(each.state));
     fill(
       this.#actions,
       review.changes.drafts.has(row.cue)
-        ? [button("Save", () => this.save(), { look: "primary", icon: "check", key: "↵" }), button("Discard", () => this.editor.discard(), { key: "Esc" })]
+        ? [
+            button("Save", () => this.save(), { look: "primary", icon: "check", key: "↵" }),
+            button("Discard", () => this.editor.discard(), { key: "Esc" }),
+          ]
         : [
-            button(isApproved ? "Approved" : "Approve", () => this.approve(), { look: "primary", icon: "check", key: !isApproved && "A", disabled: isApproved }),
+            button(isApproved ? "Approved" : "Approve", () => this.approve(), {
+              look: "primary",
+              icon: "check",
+              key: !isApproved && "A",
+              disabled: isApproved,
+            }),
             button("Translate again", () => this.retranslate(), { icon: "redo", key: "R" }),
-            (isTouched || row.was_sent_back) && button("Undo", () => review.changes.undo(row.cue), { icon: "undo", key: "U" }),
+            (isTouched || row.was_sent_back) &&
+              button("Undo", () => review.changes.undo(row.cue), { icon: "undo", key: "U" }),
           ],
     );
   }
@@ -137,7 +189,12 @@ export class Inspector {
     if (asked !== this.#asked) return;
     // Drawing it again would close what the reader has opened.
     if (this.#shown !== (this.#shown = JSON.stringify([line, review.canChange]))) {
-      fill(this.#why, line?.sentences ? explanation(line, review) : h("p.quiet", capital(line?.error ?? "it was added in an editor")));
+      fill(
+        this.#why,
+        line?.sentences
+          ? explanation(line, review)
+          : h("p.quiet", capital(line?.error ?? "it was added in an editor")),
+      );
     }
     this.#why.ariaBusy = null;
     this.#why.dataset.cue = row.cue;

@@ -3,7 +3,14 @@
 import { h } from "dom";
 import { dialog } from "widgets";
 
-const SHOWN = { ArrowDown: "↓", ArrowUp: "↑", " ": "Space", Escape: "Esc", PageDown: "PgDn", PageUp: "PgUp" };
+const SHOWN = {
+  ArrowDown: "↓",
+  ArrowUp: "↑",
+  " ": "Space",
+  Escape: "Esc",
+  PageDown: "PgDn",
+  PageUp: "PgUp",
+};
 
 export function isTyping({ target }) {
   return target.closest?.("input, textarea, select, dialog") != null;
@@ -13,7 +20,8 @@ export function isTyping({ target }) {
 export function bindKeys(bindings, signal) {
   const listener = (event) => {
     const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + event.key;
-    const activates = ["Enter", " "].includes(key) && event.target.closest?.("button, a, summary, video");
+    const activates =
+      ["Enter", " "].includes(key) && event.target.closest?.("button, a, summary, video");
     const run = bindings.find(([keys]) => keys.includes(key))?.[2];
     if (run && !activates && !event.altKey && !isTyping(event)) {
       event.preventDefault();
@@ -24,7 +32,14 @@ export function bindKeys(bindings, signal) {
 }
 
 export function showKeys(bindings) {
-  const names = (keys) => (keys.length > 4 ? [`${keys[0]}–${keys.at(-1)}`] : keys.map((key) => SHOWN[key] ?? key));
-  const rows = bindings.map(([keys, does]) => [h("dt", names(keys).map((name) => h("kbd", name))), h("dd", does)]);
+  const names = (keys) =>
+    keys.length > 4 ? [`${keys[0]}–${keys.at(-1)}`] : keys.map((key) => SHOWN[key] ?? key);
+  const rows = bindings.map(([keys, does]) => [
+    h(
+      "dt",
+      names(keys).map((name) => h("kbd", name)),
+    ),
+    h("dd", does),
+  ]);
   dialog("Keys", h("dl.keys", rows));
 }

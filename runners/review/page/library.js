@@ -12,7 +12,14 @@ export async function showLibrary({ main, signal }) {
   if (signal.aborted) return;
   setBar([]);
   if (!names.length) {
-    fill(main, empty("Nothing has been translated yet", "Try ", h("code", "subtroupe translate --sample --to de")));
+    fill(
+      main,
+      empty(
+        "Nothing has been translated yet",
+        "Try ",
+        h("code", "subtroupe translate --sample --to de"),
+      ),
+    );
     return;
   }
   const cards = names.map((series) => {
@@ -30,7 +37,11 @@ export async function showLibrary({ main, signal }) {
   });
   cards.forEach((card) => inView.observe(card));
   const find = (words) => {
-    for (const card of cards) card.hidden = !card.querySelector("h2").textContent.toLowerCase().includes(words.toLowerCase());
+    for (const card of cards)
+      card.hidden = !card
+        .querySelector("h2")
+        .textContent.toLowerCase()
+        .includes(words.toLowerCase());
   };
   const heading = h("header.heading", h("h1", "Series"), searchBox("Find a series", find));
   fill(main, h(".page", heading, h(".cards", cards)));
@@ -43,15 +54,24 @@ function follow(card, signal) {
     fill(card, contents(overview));
     return overview.is_partial;
   };
-  watch(series, 2000, signal, refresh).catch((error) => fill(card, card.querySelector("h2"), h("p.quiet", error.message)));
+  watch(series, 2000, signal, refresh).catch((error) =>
+    fill(card, card.querySelector("h2"), h("p.quiet", error.message)),
+  );
 }
 
 function contents(overview) {
   const totals = totalsOf(overview.episodes);
   const fact = (label, value) => h("div", h("dt", label), h("dd", value));
   return [
-    h("header", h("h2", { dir: "auto" }, overview.title), overview.is_running && h("span.badge.live", "Running")),
-    h("p.quiet", overview.languages.map((language) => language.name).join(", ") || "No translation yet"),
+    h(
+      "header",
+      h("h2", { dir: "auto" }, overview.title),
+      overview.is_running && h("span.badge.live", "Running"),
+    ),
+    h(
+      "p.quiet",
+      overview.languages.map((language) => language.name).join(", ") || "No translation yet",
+    ),
     meter(totals.progress, "Translated"),
     h("p.quiet", `${figure(totals.done)} of ${count(overview.episodes.length, "file")}`),
     h(

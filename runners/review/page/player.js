@@ -13,14 +13,23 @@ export class Player {
     this.review = review;
     if (!review.sheet.has_video) return;
     this.words = h(".caption", inLanguage(review.sheet.language));
-    this.video = h("video", { src: `video?${new URLSearchParams(review.address)}`, preload: "metadata", playsinline: true });
+    this.video = h("video", {
+      src: `video?${new URLSearchParams(review.address)}`,
+      preload: "metadata",
+      playsinline: true,
+    });
     this.video.addEventListener("click", () => this.toggle());
     this.video.addEventListener("seeked", () => this.caption());
     this.video.addEventListener("play", () => this.#follow());
     this.video.addEventListener("error", () => this.#giveUp());
     // With a codec that it lacks, a browser may play the sound alone.
     this.video.addEventListener("loadedmetadata", () => this.video.videoWidth || this.#giveUp());
-    fill(this.element, this.video, this.words, button("Play", () => this.toggle(), { icon: "play", key: "Space" }));
+    fill(
+      this.element,
+      this.video,
+      this.words,
+      button("Play", () => this.toggle(), { icon: "play", key: "Space" }),
+    );
     this.element.hidden = false;
     review.signal.addEventListener("abort", () => this.video?.pause());
   }
@@ -49,8 +58,15 @@ export class Player {
     const { list, changes, inspector } = this.review;
     const ms = this.video.currentTime * 1000;
     const showing = list.rows.filter((row) => row.start_ms <= ms && ms < row.end_ms);
-    const texts = new Set(showing.map((row) => (row.cue === this.row.cue ? inspector.editor.fitted : changes.textOf(row))));
-    fill(this.words, [...texts].map((text) => h("p", h("span", styled(text ?? "")))));
+    const texts = new Set(
+      showing.map((row) =>
+        row.cue === this.row.cue ? inspector.editor.fitted : changes.textOf(row),
+      ),
+    );
+    fill(
+      this.words,
+      [...texts].map((text) => h("p", h("span", styled(text ?? "")))),
+    );
   }
 
   #follow() {

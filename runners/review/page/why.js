@@ -11,21 +11,35 @@ export function explanation(line, review) {
   return line.sentences.map((told, place) => {
     const { sentence } = told;
     const isWhole = line.sentences.length === 1 && sentence.cues.length === 1;
-    const spread = sentence.cues.length > 1 ? `One sentence in ${sentence.cues.length} cues` : `Speaker ${place + 1}`;
+    const spread =
+      sentence.cues.length > 1
+        ? `One sentence in ${sentence.cues.length} cues`
+        : `Speaker ${place + 1}`;
     const pick = (text) => review.changes.pick(line.cue, place, text);
     return h(
       "article",
-      !isWhole && section(spread, h("p", inLanguage(review.sheet.source_language), styled(sentence.text))),
+      !isWhole &&
+        section(spread, h("p", inLanguage(review.sheet.source_language), styled(sentence.text))),
       told.cause && section("Translated again", h("p", { dir: "auto" }, capital(told.cause))),
+      section(
+        "Revisions",
+        told.revisions.map((revision) => revised(revision, review.sheet.language)),
+      ),
       section("Candidates", candidates(told, review, numbers, pick)),
-      section("Revisions", told.revisions.map((revision) => revised(revision, review.sheet.language))),
       section("Turned down", setbacks(told.setbacks)),
       section("Memory", list(remembered(told, review))),
-      section("Set-ups and pay-offs", list(told.links.map((link) => linked(link, sentence, review)))),
+      section(
+        "Set-ups and pay-offs",
+        list(told.links.map((link) => linked(link, sentence, review))),
+      ),
       section("Brief and route", facts(briefed(told))),
       section("Learned", list((told.lessons ?? []).map(lesson))),
       section("Tools", told.tools.map(tool)),
-      section("Calls", (told.calls ?? []).map((each) => call(each, review.address)), madeWith(told)),
+      section(
+        "Calls",
+        (told.calls ?? []).map((each) => call(each, review.address)),
+        madeWith(told),
+      ),
     );
   });
 }
@@ -36,11 +50,22 @@ function section(title, ...content) {
 }
 
 function list(items) {
-  return items.length > 0 && h("ul.entries", items.map((item) => h("li", item)));
+  return (
+    items.length > 0 &&
+    h(
+      "ul.entries",
+      items.map((item) => h("li", item)),
+    )
+  );
 }
 
 function facts(pairs) {
-  return h("dl.pairs", pairs.filter((pair) => pair?.[1]).map(([name, value]) => [h("dt", name), h("dd", { dir: "auto" }, value)]));
+  return h(
+    "dl.pairs",
+    pairs
+      .filter((pair) => pair?.[1])
+      .map(([name, value]) => [h("dt", name), h("dd", { dir: "auto" }, value)]),
+  );
 }
 
 /** Translators who wrote the same words share a card. */
@@ -49,13 +74,28 @@ function candidates(told, review, numbers, pick) {
   return byText.map(([text, same], rank) => {
     const [{ score, critique, findings = [] }] = same;
     const number = numbers.next++;
-    const authors = [...new Set(same.map((each) => each.translator + (each.attempt > 1 ? " (rescue)" : "")))];
+    const authors = [
+      ...new Set(same.map((each) => each.translator + (each.attempt > 1 ? " (rescue)" : ""))),
+    ];
     const isInUse = text === told.final;
-    const use = review.canChange && !isInUse && button("Use", () => pick(text), { key: number < 10 && String(number), "data-pick": number });
+    const use =
+      review.canChange &&
+      !isInUse &&
+      button("Use", () => pick(text), { key: number < 10 && String(number), "data-pick": number });
     return h(
       ".candidate",
       { class: isInUse && "chosen" },
-      h("header", scoreBadge(score), h("span.quiet", authors.join(", "), rank === 0 && byText.length > 1 && " · the judge’s choice"), isInUse && h("span.settled", icon("check"), "In use"), use),
+      h(
+        "header",
+        scoreBadge(score),
+        h(
+          "span.quiet",
+          authors.join(", "),
+          rank === 0 && byText.length > 1 && " · the judge’s choice",
+        ),
+        isInUse && h("span.settled", icon("check"), "In use"),
+        use,
+      ),
       h("p.words", inLanguage(review.sheet.language), styled(text)),
       critique && h("p.remark", { dir: "auto" }, capital(critique)),
       findings.map((finding) => h("p.remark.over", { dir: "auto" }, capital(finding.detail))),
@@ -64,13 +104,24 @@ function candidates(told, review, numbers, pick) {
 }
 
 function revised({ role, note, diff }, language) {
-  const pieces = diff.map(([sign, text]) => (sign === "=" ? text : h(sign === "-" ? "del" : "ins", text)));
-  return h(".revision", h("p.words", inLanguage(language), pieces), h("p.remark", h("b", capital(roleName(role))), note && [" · ", h("bdi", note)]));
+  const pieces = diff.map(([sign, text]) =>
+    sign === "=" ? text : h(sign === "-" ? "del" : "ins", text),
+  );
+  return h(
+    ".revision",
+    h("p.words", inLanguage(language), pieces),
+    h("p.remark", h("b", capital(roleName(role))), note && [" · ", h("bdi", note)]),
+  );
 }
 
 function setbacks(all) {
   const distinct = new Map(all.map((each) => [JSON.stringify(each), each]));
-  const one = ({ role, reason, text }) => h("div", text && h("p", { dir: "auto" }, h("s", text)), h("p.remark", h("b", capital(roleName(role))), ` · ${reason}`));
+  const one = ({ role, reason, text }) =>
+    h(
+      "div",
+      text && h("p", { dir: "auto" }, h("s", text)),
+      h("p.remark", h("b", capital(roleName(role))), ` · ${reason}`),
+    );
   return list([...distinct.values()].map(one));
 }
 
@@ -81,21 +132,50 @@ export function origin({ episode, cue, origin: by }, address, here = null) {
   const title = `From ${mine ?? `the ${roleName(by)}`}`;
   // An export holds one episode.
   const isReachable = !exported || episode === here;
-  return h(isReachable ? "a.origin" : "span.origin", { href: isReachable && linkToSource(address, episode, cue), title }, label);
+  return h(
+    isReachable ? "a.origin" : "span.origin",
+    { href: isReachable && linkToSource(address, episode, cue), title },
+    label,
+  );
 }
 
 function remembered(told, { address, sheet }) {
   const from = (evidence) => origin(evidence, address, sheet.episode);
-  const entry = (kind, content, evidence) => [h("span.kind", kind), h("span", content), evidence && from(evidence)];
+  const entry = (kind, content, evidence) => [
+    h("span.kind", kind),
+    h("span", content),
+    evidence && from(evidence),
+  ];
   const known = ({ row, evidence }) => {
     const details = [row.gender !== "unknown" && row.gender, row.note].filter(Boolean).join("; ");
-    const names = [h("bdi", row.source.replace(" > ", " to ")), row.source && row.target && (row.kind === "address" ? ": " : " → "), row.target && h("b", h("bdi", row.target))];
+    const names = [
+      h("bdi", row.source.replace(" > ", " to ")),
+      row.source && row.target && (row.kind === "address" ? ": " : " → "),
+      row.target && h("b", h("bdi", row.target)),
+    ];
     return entry(row.kind, [names, details && h("bdi.quiet", ` ${details}`)], evidence);
   };
   return [
     ...told.memory.map(known),
-    ...told.conflicts.map((each) => entry("conflict", [h("b", h("bdi", each.kept)), ", not ", h("bdi", each.other), h("span.quiet", `, as ${each.ruling}`)], each.evidence)),
-    ...told.examples.map((each) => entry("like line", [h("bdi", styled(each.source)), " → ", h("bdi", styled(each.text))], each.evidence)),
+    ...told.conflicts.map((each) =>
+      entry(
+        "conflict",
+        [
+          h("b", h("bdi", each.kept)),
+          ", not ",
+          h("bdi", each.other),
+          h("span.quiet", `, as ${each.ruling}`),
+        ],
+        each.evidence,
+      ),
+    ),
+    ...told.examples.map((each) =>
+      entry(
+        "like line",
+        [h("bdi", styled(each.source)), " → ", h("bdi", styled(each.text))],
+        each.evidence,
+      ),
+    ),
     ...(told.instructions ? [entry("your wishes", h("bdi", told.instructions))] : []),
   ];
 }
@@ -105,7 +185,11 @@ function linked(link, sentence, { address, sheet }) {
   const other = setsUp ? link.pay_off : link.set_up;
   return [
     h("span.kind", setsUp ? "sets up" : "pays off"),
-    h("span", h("bdi", styled(other.wording || other.source)), h("bdi.quiet", ` ${link.kind}${setsUp ? `: ${link.keep}` : ""}`)),
+    h(
+      "span",
+      h("bdi", styled(other.wording || other.source)),
+      h("bdi.quiet", ` ${link.kind}${setsUp ? `: ${link.keep}` : ""}`),
+    ),
     origin({ ...other, origin: "memory-keeper" }, address, sheet.episode),
   ];
 }
@@ -121,7 +205,10 @@ function briefed({ sentence, scene, pointers, route }) {
 }
 
 function lesson([text, { epoch, reason }]) {
-  return [h("span.kind", epoch ? `epoch ${epoch}` : "policy"), h("span", h("bdi", text), reason && h("bdi.quiet", ` ${reason}`))];
+  return [
+    h("span.kind", epoch ? `epoch ${epoch}` : "policy"),
+    h("span", h("bdi", text), reason && h("bdi.quiet", ` ${reason}`)),
+  ];
 }
 
 function tool({ role, tool: name, arguments: given, result }) {
@@ -132,13 +219,28 @@ function tool({ role, tool: name, arguments: given, result }) {
 function call({ id, role, sentences, seconds, usd: cost }, { series }) {
   const parts = h("div");
   const ontoggle = async () => {
-    if (!parts.firstChild) fill(parts, (await ask("call", { series, id })).map(([heading, text]) => [h("h4", heading), h("pre", { tabindex: 0 }, text)]));
+    if (!parts.firstChild)
+      fill(
+        parts,
+        (await ask("call", { series, id })).map(([heading, text]) => [
+          h("h4", heading),
+          h("pre", { tabindex: 0 }, text),
+        ]),
+      );
   };
   const figures = `${count(sentences, "sentence")} · ${seconds.toFixed(1)} s · ${usd(cost)}`;
-  return h("details", { ontoggle }, h("summary", h("span", capital(roleName(role))), h("span.quiet", figures)), parts);
+  return h(
+    "details",
+    { ontoggle },
+    h("summary", h("span", capital(roleName(role))), h("span.quiet", figures)),
+    parts,
+  );
 }
 
 function madeWith({ model, edition, prompt_version: prompts, usd: cost }) {
   if (cost == null) return null;
-  return h("p.remark", `${model} · edition ${edition} · prompts ${prompts} · this line’s share ${usd(cost)}`);
+  return h(
+    "p.remark",
+    `${model} · edition ${edition} · prompts ${prompts} · this line’s share ${usd(cost)}`,
+  );
 }

@@ -20,7 +20,11 @@ const ICONS = {
 };
 
 export function icon(name) {
-  return svg("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+  return svg(
+    "svg.icon",
+    { viewBox: "0 0 16 16", "aria-hidden": "true" },
+    svg("path", { d: ICONS[name] }),
+  );
 }
 
 export function button(label, onclick, { look = "", icon: name, key, ...more } = {}) {
@@ -29,7 +33,13 @@ export function button(label, onclick, { look = "", icon: name, key, ...more } =
 }
 
 export function iconButton(name, label, onclick, more = {}) {
-  return button("", onclick, { look: "bare", icon: name, title: label, "aria-label": label, ...more });
+  return button("", onclick, {
+    look: "bare",
+    icon: name,
+    title: label,
+    "aria-label": label,
+    ...more,
+  });
 }
 
 export function doubtBadge(kind, more = {}, label = KINDS[kind]) {
@@ -38,12 +48,20 @@ export function doubtBadge(kind, more = {}, label = KINDS[kind]) {
 
 export function scoreBadge(score) {
   if (score == null) return h("span.score", "–");
-  return h("span.score", { class: score < 7 ? "bad" : score < 8 ? "weak" : "good" }, score.toFixed(1));
+  return h(
+    "span.score",
+    { class: score < 7 ? "bad" : score < 8 ? "weak" : "good" },
+    score.toFixed(1),
+  );
 }
 
 export function meter(share, label) {
   const bar = h("span", { style: { width: `${share * 100}%` } });
-  const roles = { role: "progressbar", "aria-label": label, "aria-valuenow": Math.round(share * 100) };
+  const roles = {
+    role: "progressbar",
+    "aria-label": label,
+    "aria-valuenow": Math.round(share * 100),
+  };
   return h("span.meter", roles, bar);
 }
 
@@ -53,9 +71,10 @@ export function searchBox(placeholder, oninput) {
   return h("label.search", icon("search"), input, h("kbd", "/"));
 }
 
-/** `columns` are headings. One that ends in "#" holds figures. */
+/** Each column is a heading, or a heading and its classes. */
 export function table(columns, rows, more = {}) {
-  const heading = (name) => h("th", { class: name.endsWith("#") && "figure" }, name.replace("#", ""));
+  const heading = (column) =>
+    Array.isArray(column) ? h(`th.${column[1]}`, column[0]) : h("th", column);
   const whole = h("table", more, h("thead", h("tr", columns.map(heading))), h("tbody", rows));
   return h(".card.scrolls", whole);
 }
@@ -76,14 +95,21 @@ export function toast(message, { isError = false, action = null } = {}) {
     isError && iconButton("close", "Dismiss", close),
   );
   // An error stays until it is dismissed, or someone who works fast would miss it.
-  const errors = [...toasts.querySelectorAll(".error")].filter((old) => old.textContent !== shown.textContent);
+  const errors = [...toasts.querySelectorAll(".error")].filter(
+    (old) => old.textContent !== shown.textContent,
+  );
   document.body.append(fill(toasts, errors.slice(-2), shown));
   if (!isError) setTimeout(close, 6000);
 }
 
 export function dialog(title, ...content) {
   const close = iconButton("close", "Close", () => shown.close());
-  const shown = h("dialog", { "aria-label": title, onclose: () => shown.remove() }, content, h("header", h("h2", title), close));
+  const shown = h(
+    "dialog",
+    { "aria-label": title, onclose: () => shown.remove() },
+    content,
+    h("header", h("h2", title), close),
+  );
   document.body.append(shown);
   shown.showModal();
   return shown;

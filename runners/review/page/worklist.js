@@ -29,7 +29,10 @@ const FILTERS = {
   first: ["Start here", (rows) => weightOf(rows) > 0],
   open: ["All doubts", (rows) => weightOf(rows) > 0],
   ...Object.fromEntries(
-    Object.entries(KINDS).map(([kind, label]) => [kind, [label, (rows) => rows.flatMap(openDoubts).some((doubt) => doubt.kind === kind)]]),
+    Object.entries(KINDS).map(([kind, label]) => [
+      kind,
+      [label, (rows) => rows.flatMap(openDoubts).some((doubt) => doubt.kind === kind)],
+    ]),
   ),
   reviewed: ["Reviewed", (rows) => rows.some((row) => row.state)],
   all: ["All lines", () => true],
@@ -61,9 +64,15 @@ export class Worklist {
 
   /** Each with its label and its count, less those that would list nothing. */
   get filters() {
-    const counted = Object.entries(FILTERS).map(([name, [label]]) => ({ name, label, lines: this.#passing(name).length }));
+    const counted = Object.entries(FILTERS).map(([name, [label]]) => ({
+      name,
+      label,
+      lines: this.#passing(name).length,
+    }));
     const isShort = counted[1].lines <= SHORTLIST;
-    return counted.filter(({ name, lines }) => name === this.filter || (lines && !(name === "open" && isShort)));
+    return counted.filter(
+      ({ name, lines }) => name === this.filter || (lines && !(name === "open" && isShort)),
+    );
   }
 
   get orders() {
@@ -72,7 +81,9 @@ export class Worklist {
 
   /** What to mark in a cue, if words are being searched for. */
   get pattern() {
-    const words = this.words.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+    const words = this.words
+      .split(/\s+/)
+      .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
     return this.words ? new RegExp(`(${words.join("\\s+")})`, "iu") : null;
   }
 
@@ -99,9 +110,11 @@ export class Worklist {
     if (/^#\d+$/.test(words)) return (rows) => rows.some((row) => `#${row.cue}` === words);
     const [, hours = 0, minutes, seconds] = words.match(/^(?:(\d+):)?(\d+):(\d\d)$/) ?? [];
     const ms = ((hours * 60 + +minutes) * 60 + +seconds) * 1000;
-    const has = (rows, name) => pattern.test(untagged(rows.map((row) => row[name] ?? "").join(" ")));
+    const has = (rows, name) =>
+      pattern.test(untagged(rows.map((row) => row[name] ?? "").join(" ")));
     return (rows) =>
-      rows.some((row) => row.start_ms < ms + 1000 && ms < row.end_ms) || ["source", "text", "speaker"].some((name) => has(rows, name));
+      rows.some((row) => row.start_ms < ms + 1000 && ms < row.end_ms) ||
+      ["source", "text", "speaker"].some((name) => has(rows, name));
   }
 }
 
