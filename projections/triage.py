@@ -3,7 +3,7 @@
 A weight says only which of two lines to read first.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
@@ -37,6 +37,12 @@ def doubt_of(flag: Finding, over_speed: float) -> Doubt:
     if flag.kind in (LINE, LINES):
         return Doubt(NORM, flag.detail, 12)
     return Doubt(LATER, flag.detail, 30) if flag.kind == DOUBT else Doubt(TERM, flag.detail, 40)
+
+
+def weight_of(doubts: Iterable[Doubt]) -> float:
+    """The weightiest of each kind, or a long sentence would count each of its fast cues."""
+    by_kind = {doubt.kind: doubt.weight for doubt in sorted(doubts, key=lambda doubt: doubt.weight)}
+    return round(sum(by_kind.values()), 1)
 
 
 def candidates_in(decisions: Sequence[Decision], sentence: int) -> tuple[Candidate, ...]:

@@ -1,7 +1,8 @@
-"""python -m ops.benchmarks.two_nodes SOURCE.en.srt... [--quality PRESET]
+"""python -m ops.benchmarks.two_nodes SOURCE.en.srt... [--quality PRESET] [--rounds N]
 
 Makes a season of the sources' distinct cues, and translates it offline on clusters of one-core
-nodes. The command runs on the workers' own cores.
+nodes. The command runs on the workers' own cores. One node and two take turns, since the speed
+of shared cores drifts.
 """
 
 import os
@@ -60,16 +61,18 @@ def timed(
     return seconds, written
 
 
-def main(sources: list[Path], quality: str = "standard") -> None:
+def main(sources: list[Path], quality: str = "standard", rounds: int = 2) -> None:
     print("| Nodes | Seconds | Speed | The same bytes |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         write_distinct(sources, season := Path(scratch, "season"))
-        alone_s, expected = timed(season, 1, quality)
-        print(f"| One | {alone_s:.0f} | 1 | |", flush=True)
-        for name, kill_after_s in (("Two", None), ("Two, one killed in mid-run", alone_s / 3)):
-            seconds, written = timed(season, 2, quality, kill_after_s)
-            same = "yes" if written == expected else "NO"
-            print(f"| {name} | {seconds:.0f} | {alone_s / seconds:.2f} | {same} |", flush=True)
+        for left in reversed(range(rounds)):
+            alone_s, expected = timed(season, 1, quality)
+            print(f"| One | {alone_s:.0f} | 1 | |", flush=True)
+            for kill_after_s in (None, *[alone_s / 3] * (left == 0)):
+                seconds, written = timed(season, 2, quality, kill_after_s)
+                name = f"Two, one killed after {kill_after_s:.0f} s" if kill_after_s else "Two"
+                same = "yes" if written == expected else "NO"
+                print(f"| {name} | {seconds:.0f} | {alone_s / seconds:.2f} | {same} |", flush=True)
 
 
 if __name__ == "__main__":

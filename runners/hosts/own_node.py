@@ -30,6 +30,8 @@ _ENVIRONMENT = {
     "RAY_task_events_report_interval_ms": "0",
     "RAY_memory_monitor_refresh_ms": "0",  # It would kill our actors for other programs' memory.
 }
+# Large blocks go back to the system at once. It would halve the offline engine's speed.
+THRIFTY_HEAP = {"MALLOC_MMAP_THRESHOLD_": "65536", "MALLOC_TRIM_THRESHOLD_": "262144"}
 # The first asks the metadata addresses. The others serve an autoscaler and logs that we lack.
 _UNWANTED_PROCESSES = ("start_api_server", "start_monitor", "start_log_monitor")
 _CONNECT_S = 10

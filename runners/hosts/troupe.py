@@ -1,11 +1,13 @@
 """What a workflow needs of whoever hosts the roles."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, Protocol
+from unittest.mock import patch
 
-from subtroupe.actors.gateway.connection import CORES, Connection
+from subtroupe.actors.gateway.connection import CORES, OFFLINE, Connection
 from subtroupe.actors.gateway.gateway import Gateway
 from subtroupe.actors.gateway.ledger import Limits
 from subtroupe.actors.log_writer import LogWriter
@@ -40,11 +42,15 @@ def hosted(host: str, cast: Cast) -> Iterator[Troupe]:
         log = LogWriter(cast.folders)
         yield InProcessTroupe(log, Gateway(log, cast.connections, cast.limits))
     else:
-        from subtroupe.runners.hosts.own_node import own_node
+        from subtroupe.runners.hosts.own_node import THRIFTY_HEAP, own_node
 
         unload_model()  # The gateway has its own.
         cluster, cpus = (None, min(CORES, 4)) if host == "local" else (host, 0)
-        with own_node(f"subtroupe-{cast.limits.run}", cluster, cpus) as scratch:
+        is_offline = any(each.provider == OFFLINE for each in cast.connections.values())
+        with (
+            patch.dict(os.environ, {} if is_offline else THRIFTY_HEAP),
+            own_node(f"subtroupe-{cast.limits.run}", cluster, cpus) as scratch,
+        ):
             from subtroupe.runners.hosts.on_ray import RayTroupe
 
             yield RayTroupe(cast, scratch, is_cluster=cluster is not None)

@@ -32,14 +32,17 @@ def export_review(
         raise BadInput(f"{target} exists, and is not an earlier export; choose another name")
     dossier = Dossier(Path(file), store_of(settings).origin_of(Path(file)))
     calls = dossier.calls_behind(dossier.take.segmented.sentences)
-    sheet = replace(sheet_of(dossier), read_only="", can_undo=False, has_outside_edits=False)
+    sheet = replace(
+        sheet_of(dossier, "" if full else LATER),
+        read_only="",
+        can_undo=False,
+        has_outside_edits=False,
+    )
     lines = [line_of(explain_cue(dossier, cue, calls)) for cue in dossier.edits.originals]
     if not full:
         discretion = _Discretion(dossier)
         for line in lines:
             line.sentences = list(map(discretion.applied_to, line.sentences))
-        for row in sheet.rows:
-            row.doubts = [doubt for doubt in row.doubts if doubt.kind != LATER]
     cited = {call.id for line in lines for sentence in line.sentences for call in sentence.calls}
     data = {
         "sheet": sheet,

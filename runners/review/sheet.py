@@ -1,5 +1,6 @@
 """An episode as a reviewer sees it: a row for each cue, with its measures and its doubts."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 
@@ -11,6 +12,7 @@ from subtroupe.projections.triage import (
     candidates_in,
     doubt_of,
     doubts_on,
+    weight_of,
 )
 from subtroupe.runners.correcting import without_source
 from subtroupe.runners.dossier import Dossier
@@ -47,7 +49,8 @@ class CueRow(msgspec.Struct, omit_defaults=True):
     source_cue: int = 0  # Only where it is another number.
     speaker: str = ""
     score: float | None = None
-    doubts: list[Doubt] = []
+    doubts: list[Doubt] = []  # Those that are open.
+    weight: float = 0  # Of those of its whole sentence, at its first cue.
     state: str = ""
     was_sent_back: bool = False
     is_unpaired: bool = False  # It was added, split or merged in an editor.
@@ -77,8 +80,15 @@ class Tally(msgspec.Struct):
     reviewed: int
 
 
-def sheet_of(dossier: Dossier) -> Sheet:
-    started = dossier.started
+def sheet_of(dossier: Dossier, leaving_out: str = "") -> Sheet:
+    """`leaving_out` is a kind of doubt."""
+    started, rows = dossier.started, list(_rows(dossier))
+    by_group: defaultdict[int, list[Doubt]] = defaultdict(list)
+    for row in rows:
+        row.doubts = [doubt for doubt in row.doubts if doubt.kind != leaving_out]
+        by_group[row.group] += row.doubts
+    for group, doubts in by_group.items():
+        rows[group - 1].weight = weight_of(doubts)
     return Sheet(
         title=started.title,
         episode=started.episode,
@@ -87,7 +97,7 @@ def sheet_of(dossier: Dossier) -> Sheet:
         norms=started.norms,
         model=started.model,
         preset=started.preset.name,
-        rows=list(_rows(dossier)),
+        rows=rows,
         read_only=obstacle_to_changes(dossier),
         has_outside_edits=bool(dossier.edits.reworded),
         can_undo=bool(dossier.steps.standing),
@@ -104,16 +114,15 @@ def obstacle_to_changes(dossier: Dossier) -> str:
 
 def tally_of(sheet: Sheet) -> Tally:
     scores = [row.score for row in sheet.rows if row.score is not None and row.cue == row.group]
-    unsettled = [row for row in sheet.rows if row.doubts and row.state != APPROVED]
     by_kind: dict[str, set[int]] = {}
-    for row in unsettled:
+    for row in sheet.rows:
         for doubt in row.doubts:
             by_kind.setdefault(doubt.kind, set()).add(row.group)
     return Tally(
         cues=len(sheet.rows),
         score=round(fmean(scores), 2) if scores else None,
         open={kind: len(groups) for kind, groups in by_kind.items()},
-        doubtful=len({row.group for row in unsettled}),
+        doubtful=sum(row.weight > 0 for row in sheet.rows),
         reviewed=len({row.group for row in sheet.rows if row.state}),
     )
 
@@ -173,6 +182,6 @@ def _assess(
     if written in dossier.edits.reworded:
         row.state, row.doubts = EDITED_OUTSIDE, []
     elif written in dossier.approved:
-        row.state = APPROVED
+        row.state, row.doubts = APPROVED, []
     elif correction and correction.origin != KEPT:
         row.state = CORRECTED

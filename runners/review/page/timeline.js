@@ -2,10 +2,10 @@
 
 import { fill, h } from "dom";
 import { clock } from "format";
-import { openDoubts, weightOf } from "worklist";
+import { openDoubts } from "worklist";
 
 const SLOTS = 300;
-const FULL_WEIGHT = 45;
+const FULL_WEIGHT = 30;
 
 export class Timeline {
   #marks = h(".marks");
@@ -60,17 +60,13 @@ export class Timeline {
 }
 
 function mark(slot, rows) {
-  const worst = rows.reduce(
-    (most, row) => (weightOf([row]) > weightOf([most]) ? row : most),
-    rows[0] ?? {},
-  );
-  const [doubt] = openDoubts(worst);
+  const [doubt] = rows.flatMap(openDoubts).sort((a, b) => b.weight - a.weight);
   const look = doubt
     ? `kind-${doubt.kind}`
     : rows.some((row) => row.state)
       ? "done"
       : rows.length > 0 && "listed";
-  const height = 15 + 85 * Math.min(weightOf([worst]) / FULL_WEIGHT, 1);
+  const height = 15 + 85 * Math.min((doubt?.weight ?? 0) / FULL_WEIGHT, 1);
   return h("span", {
     class: look,
     style: { left: `${(slot / SLOTS) * 100}%`, height: `${look && !doubt ? 35 : height}%` },

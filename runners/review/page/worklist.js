@@ -1,7 +1,7 @@
 // Which of an episode's cues are listed, and in what order. A sentence's cues stay together.
 
 import { untagged } from "dom";
-import { KINDS, sum } from "format";
+import { KINDS } from "format";
 
 export const SHORTLIST = 30;
 
@@ -16,13 +16,11 @@ const ORDERS = {
 };
 
 export function openDoubts(row) {
-  return row.state === "approved" ? [] : (row.doubts ?? []);
+  return row.doubts ?? [];
 }
 
-/** The weightiest of each kind, or a long sentence would count each of its fast cues. */
-export function weightOf(rows) {
-  const byKind = Map.groupBy(rows.flatMap(openDoubts), (doubt) => doubt.kind);
-  return sum([...byKind.values()].map((doubts) => most(doubts, "weight")));
+export function weightOf([first]) {
+  return first.weight ?? 0;
 }
 
 const FILTERS = {
