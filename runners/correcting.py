@@ -1,6 +1,6 @@
 """From the cues of an output that the user has changed to corrections of its source's cues."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from itertools import product
 
@@ -20,12 +20,16 @@ from subtroupe.subtitles.corrections import (
     letters_of,
     place_corrections,
     text_of,
+    undirected,
     words_of,
 )
+from subtroupe.subtitles.delivery import Delivery
 from subtroupe.subtitles.document import Cue
 from subtroupe.subtitles.edits import Edits
+from subtroupe.subtitles.inline_tags import to_tagged
 from subtroupe.subtitles.script import Script, Sentence
-from subtroupe.subtitles.styled import Styled
+from subtroupe.subtitles.styled import LOOKS, Mark, Styled
+from subtroupe.subtitles.writing import typed_content
 
 
 def cues_with(cues: AbstractSet[int], sentences: Sequence[Sentence]) -> set[int]:
@@ -52,9 +56,14 @@ class Corrector:
         contents = contents_of(self._script, lines, (), set(sentence.all_cues))
         self._new |= {n: self._as_it_is(n, contents[n], PICKED) for n in sentence.all_cues}
 
-    def typed(self, output_cue: int, text: str) -> None:
+    def typed(self, output_cue: int, text: str, own: Mapping[str, Mark]) -> None:
+        """`own` is the markup that it may name by such tags as <m1>."""
         source = self._source_of(output_cue)
-        self._new[source.number] = self._anchors.at(source.number, text, TYPED)
+        if any(f"<{name}>" in text for name in own):
+            content = typed_content(source, text, self._script, own)
+            self._new[source.number] = self._as_it_is(source.number, content, TYPED)
+        else:
+            self._new[source.number] = self._anchors.at(source.number, text, TYPED)
 
     def edited(self, output_cue: int, theirs: Cue, edits: Edits) -> bool:
         """Whether it could be taken in."""
@@ -76,8 +85,8 @@ class Corrector:
         )
         return True
 
-    def corrections(self) -> tuple[Correction, ...]:
-        """With the other cues of their sentences, which must go on fitting them."""
+    def conclude(self) -> tuple[Correction, ...]:
+        """The new ones, with the other cues of their sentences, which must go on fitting them."""
         found = self._in_repeats() | self._new
         while True:
             others = (
@@ -86,6 +95,7 @@ class Corrector:
                 - self._earlier.keys()
             )
             if not (unpinned := self._contents(others)):
+                self._earlier, self._new = self._earlier | found, {}
                 return tuple(found[number] for number in sorted(found))
             found |= {n: self._as_it_is(n, content, KEPT) for n, content in unpinned.items()}
 
@@ -119,3 +129,12 @@ def without_source(cue: Cue, source: Cue) -> Cue:
     first, *others = cue.content.split("\n")
     kept = [first, *(line for line in others if letters_of(line.text) not in below)]
     return replace(cue, content=Styled.join("\n", kept))
+
+
+def with_inner_markup(cue: Cue, delivery: Delivery) -> tuple[str, dict[str, Mark]]:
+    """Its words with tags for colours, karaoke and the like, if it has any, and what those mean."""
+    if cue.content.is_uniform or delivery.format or delivery.bilingual:
+        return "", {}
+    tagged, marks = to_tagged(cue.content.without(cue.content.outer_marks()))
+    own = {name: mark for name, mark in marks.items() if name not in LOOKS}
+    return (undirected(tagged), own) if own else ("", {})

@@ -58,8 +58,11 @@ class Dossier:
     def __init__(self, path: Path, origin: Origin, earlier: "Dossier | None" = None) -> None:
         """`earlier` is one on the same episode, whose takes need not be read again."""
         self.path, self.origin = path, origin
-        known = earlier.takes if earlier else {}
         with open_log(origin.folder) as log:
+            # A series that was forgotten and translated again has other takes of the same names.
+            self._log_id: object = log.query("SELECT hash FROM events WHERE seq = 1").rows
+            earlier = earlier if earlier and earlier._log_id == self._log_id else None
+            known = earlier.takes if earlier else {}
             self.take = known.get(origin.take) or TakeRecord(log, origin.take)
             self.started, self.finished = self.take.started, self.take.finished
             reused = {line.take for line in self.take.segmented.reused.values()} - {""}

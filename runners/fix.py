@@ -11,6 +11,7 @@ from subtroupe.errors import BadInput
 from subtroupe.events.stored import Corrected
 from subtroupe.events.values import Finding
 from subtroupe.runners.amendment import Amendment, OnWait, amending
+from subtroupe.runners.correcting import with_inner_markup
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import store_of
 from subtroupe.runners.why import find_cue, original_of
@@ -43,7 +44,8 @@ def fix(
             return []
         number = find_cue(amendment.edits.theirs, cue).number
         original = original_of(amendment.edits, number)
-        amendment.corrector.typed(original.number, checked_text(text or ""))
+        _, own = with_inner_markup(original, amendment.finished.delivery)
+        amendment.corrector.typed(original.number, checked_text(text or ""), own)
         return [number]
 
     return _correct(Path(file), type_in, settings, on_wait)
@@ -88,15 +90,17 @@ def _correct(
     with amending(path, store_of(settings), on_wait) as amendment:
         edits, corrector = amendment.edits, amendment.corrector
         taken = [c.number for n, c in edits.reworded.items() if corrector.edited(n, c, edits)]
+        # The file's own edits are a step apart, so that undoing this change leaves them.
+        steps = [corrector.conclude()]
         changed = change(amendment)
+        steps.append(corrector.conclude())
         is_ours = edits.are_only_words and len(taken) == len(edits.reworded)
         report = FixReport(str(path), sorted({*taken, *changed}), has_other_edits=not is_ours)
         left = {cue.number for cue in edits.reworded.values()} - set(report.corrected)
         report.not_recorded = sorted({*left, *edits.unpaired})
         if report.corrected:
-            amendment.record(
-                Corrected(amendment.state.users.count, *amendment.key, corrector.corrections())
-            )
+            numbered = enumerate(filter(None, steps), amendment.state.users.count)
+            amendment.record(*(Corrected(n, *amendment.key, step) for n, step in numbered))
         amendment.write(keep_edits=not is_ours, is_new=bool(report.corrected), overriding=changed)
     flagged = amendment.finished.flagged
     flags = ((n, flagged.get(edits.originals[n].number)) for n in report.corrected)

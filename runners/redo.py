@@ -4,6 +4,8 @@ import time
 from contextlib import nullcontext
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from subtroupe.actors.guards.junk import visible
 from subtroupe.errors import BadInput
 from subtroupe.events.stored import EpisodeStarted, SentBack
@@ -13,13 +15,14 @@ from subtroupe.projections.story import story_order
 from subtroupe.runners.amendment import Amendment, OnWait, started_at
 from subtroupe.runners.changes import changes_elsewhere
 from subtroupe.runners.choosing import made_ready
+from subtroupe.runners.edited_outputs import edits_in, finished_at
 from subtroupe.runners.glossaries.rows import MOST_NOTE_CHARS, Row
 from subtroupe.runners.memory import row_stated
-from subtroupe.runners.outputs import EDITED, may_write
+from subtroupe.runners.outputs import may_write
 from subtroupe.runners.plan import Plan
 from subtroupe.runners.planning import fill_plan, plan_translation
 from subtroupe.runners.preference import Preference
-from subtroupe.runners.report import FileReport, Observer, Report
+from subtroupe.runners.report import FileReport, LineChange, Observer, Report
 from subtroupe.runners.series_log import load_series
 from subtroupe.runners.settings import Settings, load_settings
 from subtroupe.runners.source import Source
@@ -31,6 +34,8 @@ from subtroupe.subtitles.episodes import Place
 from subtroupe.subtitles.file_names import FileName
 from subtroupe.subtitles.folders import Video
 from subtroupe.subtitles.languages import language_tag
+
+_EDITED = "it was edited in another program; record that first, with `subtroupe fix FILE`"
 
 
 def redo_cue(
@@ -51,8 +56,8 @@ def redo_cue(
     with nullcontext() if dry_run else store.locked(store.origin_of(path), on_wait):
         amendment = Amendment(path, store)
         task = _task(path, amendment.started, settings)
-        if not may_write(task, path, store):
-            raise BadInput(f"{path}: {EDITED}")
+        if not (dry_run or may_write(task, path, store)):
+            raise BadInput(f"{path}: {_EDITED}")
         plan = Plan(name_for(amendment.origin.folder), store, settings, amendment.state, [task])
         if request := _request(amendment, cue, visible(note)):
             plan.edits.append(request)
@@ -88,7 +93,7 @@ def redo_outdated(
             if path.is_file() and plan.outdated_among(lines, language, episode):
                 plan.tasks.append(_task(path, started_at(Origin(folder, take.id)), settings))
         plan.tasks.sort(key=lambda task: story_order(task.report.episode))
-        fill_plan(plan, lambda t: None if may_write(t, t.output, store) else EDITED, redo=False)
+        fill_plan(plan, lambda t: None if may_write(t, t.output, store) else _EDITED, redo=False)
         report = _perform(plan, observer, dry_run)
     report.files += changes_elsewhere(plan, language)
     return report
@@ -97,8 +102,23 @@ def redo_outdated(
 def _perform(plan: Plan, observer: Observer | None, dry_run: bool) -> Report:
     began, report = time.monotonic(), Report([task.report for task in plan.tasks])
     carry_out([plan], report, observer or Observer(), dry_run=dry_run)
+    for task in (task for task in plan.tasks if task.report.changes):
+        _renumber(task, plan.store)
     report.seconds = round(time.monotonic() - began, 1)
     return report
+
+
+def _renumber(task: Task, store: Store) -> None:
+    """Its changes go by the file as it is, which may have gained or lost cues in an editor."""
+    path = Path(task.report.output) if task.take else task.source.path
+    finished = finished_at(store.origin_of(path))
+    now = {cue.number: n for n, cue in edits_in(path, finished.output).originals.items()}
+
+    def renumbered(change: LineChange) -> LineChange:
+        written = change.cues if task.take else finished.output_cues(change.cues)
+        return replace(change, cues=tuple(now[number] for number in written if number in now))
+
+    task.report.changes = tuple(c for c in map(renumbered, task.report.changes) if c.cues)
 
 
 def _request(amendment: Amendment, cue: int | str, note: str) -> SentBack | None:

@@ -30,17 +30,21 @@ class Correction(msgspec.Struct, frozen=True, omit_defaults=True):
     runs: tuple[tuple[str, Marks], ...] = ()
 
 
+def undirected(text: str) -> str:
+    return _EMBEDDING.sub("", text)
+
+
 def words_of(cue: Cue) -> str:
-    return " ".join(_EMBEDDING.sub("", cue.content.text).split())
+    return " ".join(undirected(cue.content.text).split())
 
 
 def shown_lines(cue: Cue) -> list[str]:
-    return _EMBEDDING.sub("", cue.content.text).strip().split("\n")
+    return undirected(cue.content.text).strip().split("\n")
 
 
 def text_of(cue: Cue) -> str:
     """As a correction spells it."""
-    return _EMBEDDING.sub("", to_tagged(only_emphasis(cue, "srt"))[0])
+    return undirected(to_tagged(only_emphasis(cue, "srt"))[0])
 
 
 class Anchors:

@@ -15,7 +15,7 @@ from subtroupe.subtitles.layout import directed
 from subtroupe.subtitles.reading import FORMATS
 from subtroupe.subtitles.retiming import needed_end
 from subtroupe.subtitles.script import Script
-from subtroupe.subtitles.styled import LOOKS, Styled
+from subtroupe.subtitles.styled import LOOKS, Mark, Styled
 
 
 class Delivered(NamedTuple):
@@ -52,14 +52,18 @@ def corrected_contents(script: Script, placed: Mapping[int, Correction]) -> dict
 
 
 def _as_corrected(cue: Cue, correction: Correction, script: Script) -> Styled:
+    if correction.format == script.document.format:
+        return Styled.of_runs(correction.runs)
+    return typed_content(cue, correction.text, script)
+
+
+def typed_content(cue: Cue, text: str, script: Script, more: Mapping[str, Mark] = {}) -> Styled:
     """The user's words and line breaks, inside whatever markup is around the whole of the cue."""
     document, norms = script.document, script.norms
-    if correction.format == document.format:
-        return Styled.of_runs(correction.runs)
     marks = {name: FORMATS[document.format].emphasis(kind) for name, kind in LOOKS.items()}
-    words = from_tagged(correction.text, marks)
+    words = from_tagged(text, {**marks, **more})
     lines = words.split("\n") if "\n" in words.text else break_lines(words, norms)
-    own = {mark.kind for _, stack in words.runs() for mark in stack}
+    own = {mark.kind for _, stack in words.runs() for mark in stack} & LOOKS.keys()
     outer = tuple(
         mark
         for mark in cue.content.outer_marks()

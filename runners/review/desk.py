@@ -16,8 +16,8 @@ from subtroupe.runners.redo import redo_cue, redo_outdated
 from subtroupe.runners.report import Report
 from subtroupe.runners.review.fit import fit_of
 from subtroupe.runners.review.line import line_of
-from subtroupe.runners.review.overview import overview_of, pulse_of, series_in
-from subtroupe.runners.review.sheet import Sheet, obstacle_to_changes, sheet_of
+from subtroupe.runners.review.overview import overview_of, pulse_of, require_no_run, series_in
+from subtroupe.runners.review.sheet import Sheet, obstacle_to_changes, sheet_of, shown_text
 from subtroupe.runners.review.shelf import Address, Shelf, video_beside
 from subtroupe.runners.review.transcripts import transcript_of
 from subtroupe.runners.settings import Settings
@@ -117,6 +117,12 @@ class _OfEpisode(_OfLanguage):
         return Address(self.series, self.language, self.episode)
 
 
+class EpisodePulse(_OfEpisode):
+    def answer(self, desk: Desk) -> object:
+        saved = desk.shelf.last_saved(self.address)
+        return f"{pulse_of(desk.shelf.store, desk.shelf.folder(self.series))} {saved}"
+
+
 class Episode(_OfEpisode):
     def answer(self, desk: Desk) -> Sheet:
         return _sheet(desk.shelf.read(self.address))
@@ -150,6 +156,7 @@ class Quote(_OfEpisode):
     cue: int
 
     def answer(self, desk: Desk) -> object:
+        require_no_run(desk.shelf.store, desk.shelf.folder(self.series))
         path = desk.shelf.last_read(self.address).path
         return redo_cue(path, self.cue, dry_run=True, settings=desk.settings)
 
@@ -157,15 +164,18 @@ class Quote(_OfEpisode):
 class _Change(_OfEpisode):
     """It is answered with its own report and the episode as it then is."""
 
-    # Where the page showed the cue to start: its number may be another's by now.
-    seen: dict[int, int] = {}
+    # By cue, the start and the words that the page showed; no words if it has changed them itself.
+    seen: dict[int, tuple[int, str | None]] = {}
 
     def answer(self, desk: Desk) -> object:
         dossier = desk.shelf.read(self.address)
         if obstacle := obstacle_to_changes(dossier):
             raise BadInput(obstacle)
-        if any(find_cue(dossier.edits.theirs, n).start_ms != ms for n, ms in self.seen.items()):
-            raise BadInput("the file's cues have changed since this page read it; reload it")
+        for number, (start_ms, text) in self.seen.items():
+            if find_cue(dossier.edits.theirs, number).start_ms != start_ms:
+                raise BadInput("the file's cues have moved meanwhile; look again, and repeat it")
+            if text not in (None, now := shown_text(dossier, number)):
+                raise BadInput(f'it was changed elsewhere to "{now}"; look again, and repeat it')
         report = self.make(dossier, desk.settings)
         return {"report": report, "sheet": _sheet(desk.shelf.read(self.address))}
 
@@ -209,6 +219,7 @@ class Retranslate(_Change, kw_only=True):
     note: str
 
     def make(self, dossier: Dossier, settings: Settings) -> Report:
+        fix(dossier.path, settings=settings, on_wait=None)  # So that its own edits are kept.
         return redo_cue(dossier.path, self.cue, self.note, settings=settings, on_wait=None)
 
 
@@ -227,6 +238,7 @@ REQUESTS: msgspec.json.Decoder[Ask] = msgspec.json.Decoder(
     | Redo
     | Episode
     | Why
+    | EpisodePulse
     | Prefetch
     | Fit
     | Quote

@@ -11,10 +11,10 @@ from subtroupe.events.values import Link
 from subtroupe.projections.story import story_order, video_of
 from subtroupe.projections.triage import LATER
 from subtroupe.runners.dossier import Dossier
-from subtroupe.runners.glossaries.rows import FACT
+from subtroupe.runners.glossaries.rows import FACT, FORBIDDEN, TERM
 from subtroupe.runners.outputs import require_writable, write_file
 from subtroupe.runners.review.document import is_export, page_html
-from subtroupe.runners.review.line import SentenceView, line_of
+from subtroupe.runners.review.line import Recollection, SentenceView, line_of
 from subtroupe.runners.review.sheet import sheet_of
 from subtroupe.runners.review.transcripts import transcript_of
 from subtroupe.runners.settings import Settings
@@ -83,7 +83,7 @@ class _Discretion:
             final=told.final,
             edition=told.edition,
             model=told.model,
-            cause=told.cause,
+            cause=told.cause and "it was sent back, or what it relied on had changed",
             speaker=told.speaker,
             scene="" if self._brief_read_ahead else told.scene,
             pointers=told.pointers if may_remark else [],
@@ -93,9 +93,7 @@ class _Discretion:
             setbacks=told.setbacks if may_remark else [],
             # Notes and aliases are written for the whole series, by those who know its end.
             memory=[
-                replace(m, row=replace(m.row, note="", aliases=""))
-                for m in memory
-                if m.row.kind != FACT
+                replace(m, row=replace(m.row, note="", aliases="")) for m in memory if _is_plain(m)
             ],
             examples=[e for e in told.examples if not is_later(e.evidence.episode)],
             conflicts=[] if withheld else told.conflicts,
@@ -111,3 +109,10 @@ class _Discretion:
 
     def _is_later(self, episode: str) -> bool:
         return story_order(video_of(episode)) > self._here
+
+
+def _is_plain(known: Recollection) -> bool:
+    """The user may say from the start what the story tells only later."""
+    return (
+        known.row.kind in (TERM, FORBIDDEN) if known.evidence.is_users else known.row.kind != FACT
+    )

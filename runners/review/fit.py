@@ -8,8 +8,8 @@ from subtroupe.runners.dossier import Dossier
 from subtroupe.runners.fix import checked_text
 from subtroupe.runners.why import original_of
 from subtroupe.subtitles.compliance import line_widths, reading_speed
-from subtroupe.subtitles.corrections import TYPED, Correction, text_of
-from subtroupe.subtitles.writing import corrected_contents
+from subtroupe.subtitles.corrections import text_of
+from subtroupe.subtitles.writing import typed_content
 
 
 class Fit(msgspec.Struct):
@@ -22,12 +22,12 @@ class Fit(msgspec.Struct):
 def fit_of(dossier: Dossier, cue: int, text: str) -> Fit:
     shown, norms = dossier.edits.theirs.cues[cue - 1], dossier.started.norms
     source = dossier.finished.source_cue(original_of(dossier.edits, cue).number)
-    typed = Correction("", (0, 1), 0, checked_text(text), TYPED)
-    content = corrected_contents(dossier.script, {source: typed})[source]
+    typed = checked_text(text)
+    content = typed_content(dossier.source_cues[source - 1], typed, dossier.script)
     widths = line_widths(content.text, norms)
     # In a longer sentence, a term may have moved to another cue.
     whole = [s.text for s in dossier.sentences.get(source, ()) if len(s.cues) == 1]
-    broken = broken_terms(" ".join(whole), typed.text, dossier.finished.memory, norms.language)
+    broken = broken_terms(" ".join(whole), typed, dossier.finished.memory, norms.language)
     return Fit(
         text_of(replace(shown, content=content)),
         widths,

@@ -86,6 +86,11 @@ def pulse_of(store: Store, folder: Path) -> str:
     return digest(read_head(folder), _pending(store, folder))
 
 
+def require_no_run(store: Store, folder: Path) -> None:
+    if _pending(store, folder) is not None:
+        raise Busy
+
+
 def overview_of(shelf: Shelf, series: str) -> Overview:
     folder = shelf.folder(series)
     pending = _pending(shelf.store, folder)

@@ -23,7 +23,9 @@ from subtroupe.runners.review.document import page_html
 from subtroupe.runners.review.guard import Guard
 from subtroupe.runners.review.shelf import Address, video_beside
 from subtroupe.runners.settings import Settings, load_settings
+from subtroupe.runners.store import Busy
 
+_BUSY = "this series is being translated, and this has to wait for that run"
 _LOOPBACK = "127.0.0.1"
 _CLOSING_S = 2  # A browser keeps a video's connection open.
 
@@ -94,7 +96,7 @@ def _application(desk: Desk, token: str) -> Starlette:
 
     def refuse(request: Request, error: Exception) -> Response:
         cause = disk_is_full(error) or (cause_of(error) if isinstance(error, OSError) else error)
-        return _json({"error": str(cause)}, 400)
+        return _json({"error": _BUSY if isinstance(error, Busy) else str(cause)}, 400)
 
     routes = [Route("/", page), Route("/ask", ask, methods=["POST"]), Route("/video", video)]
     return Starlette(

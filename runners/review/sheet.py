@@ -14,7 +14,7 @@ from subtroupe.projections.triage import (
     doubts_on,
     weight_of,
 )
-from subtroupe.runners.correcting import without_source
+from subtroupe.runners.correcting import with_inner_markup, without_source
 from subtroupe.runners.dossier import Dossier
 from subtroupe.runners.planning import LOCKED
 from subtroupe.subtitles.compliance import line_widths, reading_speed
@@ -45,6 +45,8 @@ class CueRow(msgspec.Struct, omit_defaults=True):
     width: float  # Of its longest line.
     speed: float
     group: int  # The first cue of its sentence.
+    editable: str = ""  # Its text with tags for further markup, if it has any.
+    copied_as: str = ""
     source: str = ""
     source_cue: int = 0  # Only where it is another number.
     speaker: str = ""
@@ -136,18 +138,30 @@ def _rows(dossier: Dossier) -> Iterator[CueRow]:
             yield msgspec.structs.replace(_measured(cue, dossier), is_unpaired=True)
             continue
         source = dossier.source_cues[dossier.finished.source_cue(written.number) - 1]
-        row = _measured(
-            without_source(cue, source) if dossier.started.delivery.bilingual else cue, dossier
-        )
+        row = _measured(_without_source(cue, dossier), dossier)
         row.source, row.source_cue = text_of(source), source.number * (source.number != cue.number)
         sentences = [s for s in dossier.sentences.get(source.number, ()) if source.number in s.cues]
         begun = [sentence for sentence in sentences if sentence.id not in first_cues]
         first_cues |= {sentence.id: cue.number for sentence in begun}
         row.group = first_cues[sentences[0].id] if sentences and not begun else cue.number
         row.speaker = " / ".join(filter(None, (_speaker(s, dossier) for s in begun)))
+        if written.number not in dossier.edits.reworded:
+            row.editable = with_inner_markup(written, dossier.started.delivery)[0]
+        row.copied_as = source.copied_as
         row.was_sent_back = any(sentence.id in wishes for sentence in sentences)
         _assess(row, written.number, source.number, begun, dossier)
         yield row
+
+
+def shown_text(dossier: Dossier, number: int) -> str:
+    return text_of(_without_source(dossier.edits.theirs.cues[number - 1], dossier))
+
+
+def _without_source(cue: Cue, dossier: Dossier) -> Cue:
+    written = dossier.edits.originals.get(cue.number)
+    if not (written and dossier.started.delivery.bilingual):
+        return cue
+    return without_source(cue, dossier.source_cues[dossier.finished.source_cue(written.number) - 1])
 
 
 def _measured(cue: Cue, dossier: Dossier) -> CueRow:

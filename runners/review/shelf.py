@@ -60,6 +60,11 @@ class Shelf:
         """The one that the page is showing."""
         return self._open.get(address) or self.read(address)
 
+    def last_saved(self, address: Address) -> int:
+        """When the file that the page is showing was, by whatever program."""
+        dossier = self._open.get(address)
+        return dossier.path.stat().st_mtime_ns if dossier and dossier.path.exists() else 0
+
     def locate(self, address: Address) -> tuple[Path, Origin]:
         """The file that was written last, of those that are still there."""
         folder = self.folder(address.series)

@@ -10,11 +10,14 @@ import subtroupe
 from ops.simulator.request import Refused
 from subtroupe import BadInput, approve, fix, pick, redo_outdated, replay, undo, why
 from subtroupe.events.stored import SentBack
+from subtroupe.runners.correcting import with_inner_markup
 from subtroupe.runners.store import Busy
+from subtroupe.subtitles.delivery import Delivery
 from tests.support import (
     ROOT,
     SERIES,
     ass,
+    cues_of,
     edit,
     kind_of,
     lines_of,
@@ -82,6 +85,13 @@ class TestUndo:
         assert undo(output, 1).cues == [1]
         assert texts_of(output) == [*before[:3], "Hol Licht."]
 
+    def test_edits_that_a_correction_took_in_are_a_step_of_their_own(self, output):
+        edit(output, 1, "Nachts geht es los.")
+        edit(output, 2, "Gib acht auf")
+        edited = output.read_bytes()
+        fix(output, 3, "den Nebel.")
+        assert undo(output).cues == [3] and output.read_bytes() == edited
+
     def test_it_keeps_what_was_done_in_an_editor_since(self, output):
         before = texts_of(output)
         fix(output, 4, "Hol Licht.")
@@ -143,6 +153,18 @@ class TestPick:
         tagged = why(file.output, 1).sentences[0].sentence.text
         pick(file.output, 1, tagged.replace("Mind the", "Achte auf").replace("fog", "Nebel"))
         assert texts_of(file.output) == [r"{\an8}Achte auf {\c&HFF&}Nebel{\c} now."]
+
+
+@pytest.mark.parametrize(
+    "text", [r"{\an8}Mind the {\c&HFF&}fog{\c} now.", r"{\k20}Row {\k30}your {\k40}boat"]
+)
+def test_typed_words_can_keep_a_cues_inner_markup(studio, text):
+    [file] = studio.translate(studio.save("Show.S01E01.en.ass", ass(text))).files
+    [before], [cue] = texts_of(file.output), cues_of(file.output)
+    editable, _ = with_inner_markup(cue, Delivery())
+    fix(file.output, 1, f"Ach {editable}")
+    [after] = texts_of(file.output)
+    assert "<m" in editable and "Ach " in after and after.replace("Ach ", "") == before
 
 
 class TestApprove:
@@ -276,6 +298,14 @@ class TestOutdatedLines:
         assert ["Stille" in path.read_text() for path in outputs] == [True, False, True]
         again = studio.translate(studio.folder, format="vtt", retime=True, children=True)
         assert statuses(again) == ["unchanged"] * 3
+
+    def test_cues_go_by_the_file_as_it_is_now(self, outputs):
+        header, rest = outputs[0].read_text().split("\n\n", 1)
+        outputs[0].write_text(f"{header}\n\n00:00.000 --> 00:00.500\nVorspann\n\n{rest}")
+        fix(outputs[0])
+        assert [self.redo(dry_run=dry).files[0].changes[0].cues for dry in (True, False)] == [
+            (2,)
+        ] * 2
 
     def test_a_file_that_was_edited_or_is_gone_is_named_and_left(self, studio, outputs):
         edit(outputs[0], 2, "Meine Worte.")

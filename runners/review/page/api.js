@@ -23,15 +23,15 @@ export function pause(ms) {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-/** Calls `refresh` now, and then whenever the series changes or it returns true, until `signal`. */
-export async function watch(series, everyMs, signal, refresh) {
-  let [seen, hasMore] = await Promise.all([ask("pulse", { series }), refresh()]);
+/** Calls `refresh` now, and then whenever `pulseOf` changes or it returns true, until `signal`. */
+export async function watch(pulseOf, everyMs, signal, refresh) {
+  let [seen, hasMore] = await Promise.all([pulseOf(), refresh()]);
   (async () => {
     while (!signal.aborted) {
-      await pause(hasMore ? 50 : everyMs);
+      await pause(hasMore ? 200 : everyMs);
       if (signal.aborted || document.hidden) continue;
       try {
-        const pulse = await ask("pulse", { series });
+        const pulse = await pulseOf();
         if (pulse !== seen || hasMore) [seen, hasMore] = [pulse, await refresh()];
         document.body.classList.remove("cut-off");
       } catch {

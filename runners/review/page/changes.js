@@ -1,27 +1,24 @@
 // The reviewer's changes on their way to the server, one at a time, so that nobody waits for one.
 
 import { ask } from "api";
+import { Drafts } from "drafts";
 import { toast } from "widgets";
 
-// By episode. They outlast the view, so that following a link loses nothing.
-const draftsByEpisode = new Map();
 let queue = Promise.resolve();
 let unanswered = 0;
 
 addEventListener("beforeunload", (event) => {
-  if (unanswered || [...draftsByEpisode.values()].some((drafts) => drafts.size))
-    event.preventDefault();
+  if (unanswered) event.preventDefault();
 });
 
 export class Changes {
   #pending = [];
+  /** By cue, until the troupe has answered them. */
+  notes = new Map();
 
   constructor(review) {
     this.review = review;
-    const episode = JSON.stringify(review.address);
-    if (!draftsByEpisode.has(episode)) draftsByEpisode.set(episode, new Map());
-    /** Words that have been typed and not saved, by cue. */
-    this.drafts = draftsByEpisode.get(episode);
+    this.drafts = new Drafts(review);
   }
 
   get isBusy() {
@@ -36,29 +33,32 @@ export class Changes {
   }
 
   statusOf(cue) {
-    return this.drafts.has(cue)
-      ? "Not saved"
-      : this.#pending.find((change) => change.cues.includes(cue))?.label;
+    if (this.drafts.get(cue)) return "Not saved";
+    return this.#pending.find((change) => change.cues.includes(cue))?.label;
   }
 
-  save(cue, text) {
-    this.drafts.delete(cue);
+  /** Whether a change that is on its way may alter this cue. */
+  isUnsettled(cue) {
+    const sentence = this.#sentence(cue);
+    return this.#pending.some(
+      ({ cues }) => !cues.length || cues.some((each) => sentence.includes(each)),
+    );
+  }
+
+  save(cue) {
+    const { text, over } = this.drafts.get(cue);
     const change = {
       cues: [cue],
       label: "Saving…",
       shown: text,
+      over,
       done: () => `corrected cue ${cue}`,
     };
-    return this.#send(
-      "fix",
-      { cue, text },
-      change,
-      () => this.drafts.has(cue) || this.drafts.set(cue, text),
-    );
+    return this.#send("fix", { cue, text }, change, this.drafts.take(cue));
   }
 
   pick(cue, sentence, text) {
-    this.drafts.delete(cue);
+    this.drafts.take(cue);
     return this.#send(
       "pick",
       { cue, sentence, text },
@@ -75,11 +75,13 @@ export class Changes {
   }
 
   retranslate(cue, note) {
+    this.notes.set(cue, note);
     const done = ({ stopped, files: [file] }) => {
       if (stopped || file.status !== "translated")
         throw new Error(
           stopped ? `stopped: ${stopped}` : file.message || "the model gave no usable translation",
         );
+      this.notes.delete(cue);
       const isSame =
         file.changes.length && file.changes.every((change) => change.before === change.after);
       return isSame ? `cue ${cue} came back unchanged` : `translated cue ${cue} again`;
@@ -98,9 +100,14 @@ export class Changes {
   /** With no cue, the last change to the episode. */
   undo(cue = null) {
     const what = { corrected: "correction", approved: "approval", sent_back: "new translation" };
+    const { review } = this;
+    const { selected } = review;
     const done = ({ undone, cues }) => {
-      if (cue == null && cues.length) this.review.select(cues[0]);
-      return `undid the ${what[undone]} of cue ${cues[0] ?? ""}`;
+      // It is shown, unless the reviewer has gone on to something else.
+      const isIdle =
+        review.selected === selected && !document.activeElement.matches("textarea, input");
+      if (cue == null && cues.length && isIdle) review.select(cues[0]);
+      return `undid the ${what[undone]} of cue${cues.length > 1 ? "s" : ""} ${cues.slice(0, 8).join(", ")}${cues.length > 8 ? "…" : ""}`;
     };
     return this.#send(
       "undo",
@@ -109,8 +116,9 @@ export class Changes {
     );
   }
 
-  seen(cues) {
-    return Object.fromEntries(cues.map((cue) => [cue, this.review.list.row(cue).start_ms]));
+  #seen({ cues, over }) {
+    const seen = (row) => [row.start_ms, this.isUnsettled(row.cue) ? null : (over ?? row.text)];
+    return Object.fromEntries(cues.map((cue) => [cue, seen(this.review.list.row(cue))]));
   }
 
   #sentence(cue) {
@@ -119,7 +127,7 @@ export class Changes {
 
   #send(what, fields, change, onFailure = () => {}) {
     const { review } = this;
-    const request = { ...review.address, ...fields, seen: this.seen(change.cues) };
+    const request = { ...review.address, ...fields, seen: this.#seen(change) };
     this.#pending.push(change);
     unanswered += 1;
     review.grid.redraw(change.cues);
@@ -132,6 +140,7 @@ export class Changes {
         toast(change.done(answer.report), { action });
       } catch (error) {
         onFailure();
+        sheet = await ask("episode", review.address).catch(() => sheet);
         toast((change.cues.length ? `cue ${change.cues[0]}: ` : "") + error.message, {
           isError: true,
         });

@@ -4,6 +4,11 @@ import { ask } from "api";
 import { fill, h, inLanguage, styled } from "dom";
 import { capital } from "format";
 
+/** A drawing has no words, and a cue that was added in an editor has no source. */
+export function isEditable(row) {
+  return !row.is_unpaired && !(row.copied_as && !row.text);
+}
+
 export class Editor {
   #source = h(".said");
   #fixed = h(".words");
@@ -33,9 +38,9 @@ export class Editor {
 
   show(row) {
     const { sheet, changes, canChange } = this.review;
-    const text = changes.drafts.get(row.cue) ?? changes.textOf(row);
+    const text = changes.drafts.get(row.cue)?.text ?? this.#stored(row);
     this.row = row;
-    this.#input.hidden = !canChange || Boolean(row.is_unpaired);
+    this.#input.hidden = !canChange || !isEditable(row);
     this.#fixed.hidden = !this.#input.hidden;
     if (this.#input.value !== text) this.#input.value = text;
     fill(this.#fixed, styled(text));
@@ -53,16 +58,22 @@ export class Editor {
   }
 
   discard() {
-    this.#input.value = this.review.changes.textOf(this.row);
+    this.#input.value = this.#stored(this.row);
     this.#typed();
     this.review.grid.element.focus();
+  }
+
+  #stored(row) {
+    const text = this.review.changes.textOf(row);
+    return (text === row.text && row.editable) || text;
   }
 
   #typed() {
     const { changes, grid } = this.review;
     const { value } = this.#input;
-    if (value === changes.textOf(this.row)) changes.drafts.delete(this.row.cue);
-    else changes.drafts.set(this.row.cue, value);
+    const { cue, text } = this.row;
+    if (value === this.#stored(this.row)) changes.drafts.take(cue);
+    else changes.drafts.set(cue, value, changes.isUnsettled(cue) ? undefined : text);
     grid.redraw([this.row.cue]);
     this.onChange();
     this.#measure();
@@ -73,7 +84,7 @@ export class Editor {
     const text = this.#input.value;
     const asStored = { text, widths: [row.width], speed: row.speed, broken_terms: [] };
     const fit =
-      text === row.text
+      text === (row.editable ?? row.text)
         ? asStored
         : await ask("fit", { ...review.address, cue: row.cue, text }).catch((error) => error);
     if (row !== this.row || text !== this.#input.value) return;

@@ -100,6 +100,12 @@ export function editEntry(address, into, entry, onSaved) {
     preview,
     h("footer", remove, h("span"), saveOnly, saveAndRedo),
   );
+  form.addEventListener("keydown", ({ key, isComposing, target }) => {
+    // It only leads on to a button, since nothing should be bought by habit.
+    if (key === "Enter" && !isComposing && target.matches("input")) {
+      setTimeout(() => (saveAndRedo.disabled ? saveOnly : saveAndRedo).focus());
+    }
+  });
   shown.classList.add("broad");
   form.querySelector("input:not([readonly]), select").focus();
 }
@@ -192,6 +198,7 @@ function reached(report, { series, language }, into, { isDone = false } = {}) {
       h("b", `${isDone ? "Redid" : "This reaches"} ${count(lines.length, "line")} in ${episodes}`),
       cost ? `, for ${isDone ? "" : "about "}${usd(cost)}.` : ", at no cost.",
     ),
+    h("p.quiet", "A line that you have corrected is not changed, but flagged if it breaks a term."),
     left,
     h("ul.reached", lines.slice(0, MOST_LINES).map(line)),
     lines.length > MOST_LINES && h("p.quiet", `And ${figure(lines.length - MOST_LINES)} more.`),

@@ -10,13 +10,13 @@ import { Inspector } from "inspector";
 import { bindKeys, showKeys } from "keys";
 import { Timeline } from "timeline";
 import { button, iconButton, meter, searchBox } from "widgets";
-import { Worklist } from "worklist";
+import { Worklist, sourceCueOf } from "worklist";
 
 export async function showEpisode({ main, signal, series, language, episode, cue }) {
   const address = { series, language, episode };
   let review;
   const refresh = async () => {
-    if (review?.changes.isBusy) return;
+    if (review?.changes.isBusy) return true;
     const had = review?.sheet;
     const sheet = await ask("episode", address);
     if (signal.aborted) return;
@@ -26,8 +26,7 @@ export async function showEpisode({ main, signal, series, language, episode, cue
       review.setSheet(sheet);
   };
   if (exported) return refresh();
-  addEventListener("focus", () => refresh().catch(() => {}), { signal });
-  await watch(series, 5000, signal, refresh);
+  await watch(() => ask("episodepulse", address), 3000, signal, refresh);
   await review?.inspector.underWay;
   ask("prefetch", address).catch(() => {});
 }
@@ -57,9 +56,7 @@ class Review {
     fill(main, h(".review", cues, this.inspector.element));
     this.#bindKeys();
     this.list.setRows(sheet.rows);
-    const wanted = sheet.rows.find(
-      (row) => cue === `${row.cue}` || cue === `s${row.source_cue ?? row.cue}`,
-    );
+    const wanted = sheet.rows.find((row) => cue === `${row.cue}` || cue === `s${sourceCueOf(row)}`);
     const hasDoubts = sheet.rows.some((row) => this.list.isOpen(row.cue));
     this.filterBy(hasDoubts ? "first" : "all");
     if (wanted)
@@ -73,10 +70,18 @@ class Review {
 
   setSheet(sheet) {
     if (this.signal.aborted) return;
-    const isRecut = sheet.rows.length !== this.sheet.rows.length;
+    const sources = (rows) => rows.map(sourceCueOf);
+    const [before, now] = [sources(this.sheet.rows), sources(sheet.rows)];
     this.sheet = sheet;
     this.list.setRows(sheet.rows);
-    if (isRecut) return this.#relist();
+    if (before.join() !== now.join()) {
+      const place = now.indexOf(before[this.selected - 1]);
+      if (place < 0) this.grid.element.focus();
+      this.selected = place + 1;
+      this.list.relist();
+      if (!this.list.listed.includes(this.selected)) return this.#showInStory();
+      return this.#relist({ keepPlace: true });
+    }
     this.timeline.redraw();
     this.grid.redraw();
     this.#drawControls();
@@ -265,9 +270,10 @@ class Review {
       ],
       [["/"], "Search"],
       [["w"], "Go into the explanation", () => inspector.focusWhy()],
-      [["Escape"], "Back to the list, dropping what was typed", () => this.close()],
+      [["Escape"], "Back to the list. In the editor, it drops what was typed", () => this.close()],
     ];
-    const ifAllowed = (run) => (key, event) => this.canChange && !event.repeat && run(key);
+    const ifAllowed = (run) => (key, event) =>
+      this.canChange && !event.repeat && list.listed.length && run(key);
     const changing = [
       [[" "], "Play the line", () => inspector.player.toggle()],
       [

@@ -128,7 +128,11 @@ export class Grid {
           clock(row.start_ms, { exact: true }),
         ),
       ),
-      cell("source", inLanguage(sheet.source_language), styled(row.source ?? "", list.pattern)),
+      cell(
+        "source",
+        inLanguage(sheet.source_language),
+        row.source ? styled(row.source, list.pattern) : h("i", row.copied_as),
+      ),
       cell("text", inLanguage(sheet.language), styled(changes.textOf(row), list.pattern)),
       cell("length", over(row.width > sheet.norms.line_chars), String(Math.ceil(row.width))),
       cell("speed", over(row.speed > sheet.norms.chars_per_second), row.speed.toFixed(1)),

@@ -2,7 +2,7 @@
 
 import { ask } from "api";
 import { fill, h, inLanguage, styled } from "dom";
-import { Editor } from "editor";
+import { Editor, isEditable } from "editor";
 import { capital, clock } from "format";
 import { Player } from "player";
 import { askForNote } from "retranslation";
@@ -96,18 +96,18 @@ export class Inspector {
 
   save() {
     const { review } = this;
-    const text = review.changes.drafts.get(review.selected);
     review.grid.element.focus();
-    if (text === undefined) return;
-    review.changes.save(review.selected, text);
+    if (!review.changes.drafts.get(review.selected)) return;
+    review.changes.save(review.selected);
     this.editor.show(this.#row);
     this.#drawActions();
   }
 
   approve() {
     const { review } = this;
-    if (review.changes.drafts.has(review.selected)) return this.editor.focus();
-    if (this.#row.state !== "approved") review.changes.approve(review.selected);
+    if (review.changes.drafts.get(review.selected)) return this.editor.focus();
+    if (this.#row.state !== "approved" || review.changes.isUnsettled(review.selected))
+      review.changes.approve(review.selected);
     review.skip(1);
     review.grid.element.focus();
   }
@@ -148,7 +148,7 @@ export class Inspector {
   #drawActions() {
     const { review } = this;
     const row = this.#row;
-    if (!review.canChange || row.is_unpaired) {
+    if (!review.canChange || !isEditable(row)) {
       return fill(this.#actions, row.state && h("span.settled", icon("check"), capital(row.state)));
     }
     const isApproved = row.state === "approved";
@@ -157,7 +157,7 @@ export class Inspector {
       .some((each) => ["approved", "corrected"].includes(each.state));
     fill(
       this.#actions,
-      review.changes.drafts.has(row.cue)
+      review.changes.drafts.get(row.cue)
         ? [
             button("Save", () => this.save(), { look: "primary", icon: "check", key: "↵" }),
             button("Discard", () => this.editor.discard(), { key: "Esc" }),

@@ -19,7 +19,10 @@ export function isTyping({ target }) {
 /** Each binding is its keys, what they do in words, and the function, which is given the key. */
 export function bindKeys(bindings, signal) {
   const listener = (event) => {
-    const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + event.key;
+    const isCapital = /^[A-Z]$/.test(event.key) && !event.shiftKey; // Caps Lock is on.
+    const key =
+      (event.ctrlKey || event.metaKey ? "Ctrl+" : "") +
+      (isCapital ? event.key.toLowerCase() : event.key);
     const activates =
       ["Enter", " "].includes(key) && event.target.closest?.("button, a, summary, video");
     const run = bindings.find(([keys]) => keys.includes(key))?.[2];

@@ -38,7 +38,7 @@ export async function showLearning({ main, signal, series, language }) {
         ".card",
         empty(
           "Nothing has been learned yet",
-          "A series learns once it has four episodes and a chat model, or when you run ",
+          "With a chat model, a series learns once it has four episodes that are long enough. Or run ",
           h("code", "subtroupe learn"),
           ".",
         ),

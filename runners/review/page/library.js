@@ -54,7 +54,7 @@ function follow(card, signal) {
     fill(card, contents(overview));
     return overview.is_partial;
   };
-  watch(series, 2000, signal, refresh).catch((error) =>
+  watch(() => ask("pulse", { series }), 2000, signal, refresh).catch((error) =>
     fill(card, card.querySelector("h2"), h("p.quiet", error.message)),
   );
 }

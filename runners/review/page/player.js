@@ -56,7 +56,8 @@ export class Player {
   caption() {
     if (!this.video || !this.row) return;
     const { list, changes, inspector } = this.review;
-    const ms = this.video.currentTime * 1000;
+    const isPastEnd = this.row.start_ms > this.video.duration * 1000;
+    const ms = isPastEnd ? -1 : this.video.currentTime * 1000;
     const showing = list.rows.filter((row) => row.start_ms <= ms && ms < row.end_ms);
     const texts = new Set(
       showing.map((row) =>

@@ -14,6 +14,7 @@ export function askForNote(review, row) {
     autofocus: true,
     placeholder: "More formal. She is speaking to her employer.",
   });
+  note.value = changes.notes.get(row.cue) ?? "";
   const cost = h("span.quiet");
   const hint = h("small");
   const send = () => {

@@ -57,20 +57,25 @@ export function seriesHeading(overview, view, language) {
 
 export async function showSeries({ main, signal, series }) {
   let shown = "";
-  await watch(series, 1000, signal, async () => {
-    const overview = await ask("overview", { series });
-    if (!signal.aborted && shown !== (shown = JSON.stringify(overview))) {
-      const focused = document.activeElement.getAttribute("href");
-      fill(
-        main,
-        h(".page", seriesHeading(overview, "series"), figures(overview), episodes(overview)),
-      );
-      [...main.querySelectorAll("a")]
-        .find((a) => a.getAttribute("href") === focused)
-        ?.focus({ preventScroll: true });
-    }
-    return overview.is_partial;
-  });
+  await watch(
+    () => ask("pulse", { series }),
+    1000,
+    signal,
+    async () => {
+      const overview = await ask("overview", { series });
+      if (!signal.aborted && shown !== (shown = JSON.stringify(overview))) {
+        const focused = document.activeElement.getAttribute("href");
+        fill(
+          main,
+          h(".page", seriesHeading(overview, "series"), figures(overview), episodes(overview)),
+        );
+        [...main.querySelectorAll("a")]
+          .find((a) => a.getAttribute("href") === focused)
+          ?.focus({ preventScroll: true });
+      }
+      return overview.is_partial;
+    },
+  );
 }
 
 function figures(overview) {

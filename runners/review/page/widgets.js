@@ -94,12 +94,12 @@ export function toast(message, { isError = false, action = null } = {}) {
     action && button(action.label, () => (close(), action.run()), { look: "bare" }),
     isError && iconButton("close", "Dismiss", close),
   );
-  // An error stays until it is dismissed, or someone who works fast would miss it.
+  // An error outlasts later news, or someone who works fast would miss it.
   const errors = [...toasts.querySelectorAll(".error")].filter(
     (old) => old.textContent !== shown.textContent,
   );
   document.body.append(fill(toasts, errors.slice(-2), shown));
-  if (!isError) setTimeout(close, 6000);
+  setTimeout(close, isError ? 30_000 : 6000);
 }
 
 export function dialog(title, ...content) {

@@ -15,6 +15,10 @@ const ORDERS = {
   length: (rows) => -most(rows, "width"),
 };
 
+export function sourceCueOf(row) {
+  return row.is_unpaired ? null : (row.source_cue ?? row.cue);
+}
+
 export function openDoubts(row) {
   return row.doubts ?? [];
 }
@@ -33,7 +37,7 @@ const FILTERS = {
     ]),
   ),
   reviewed: ["Reviewed", (rows) => rows.some((row) => row.state)],
-  all: ["All lines", () => true],
+  all: ["All cues", () => true],
 };
 
 export class Worklist {
@@ -65,7 +69,7 @@ export class Worklist {
     const counted = Object.entries(FILTERS).map(([name, [label]]) => ({
       name,
       label,
-      lines: this.#passing(name).length,
+      lines: name === "all" ? this.rows.length : this.#passing(name).length,
     }));
     const isShort = counted[1].lines <= SHORTLIST;
     return counted.filter(

@@ -154,6 +154,33 @@ def test_typed_words_outlast_a_move_and_a_refusal(studio, output, serve, visit):
     expect(row(page, 3)).to_contain_text("Corrected")
 
 
+def test_typed_words_follow_their_cue_and_replace_none_that_were_not_seen(output, serve, visit):
+    page = visit(serve(output).address)
+    editor = page.get_by_label("Translation")
+    editor.fill("Meine Worte.")
+    edit(output, 3, "Ihre Worte.")
+    output.write_text(output.read_text().split("\n\n", 1)[1])
+    expect(row(page, 2)).to_contain_text("Not saved")
+    editor.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text('changed elsewhere to "Ihre Worte."')
+    editor.press("Enter")
+    expect(row(page, 2)).to_contain_text("Corrected")
+    assert texts_of(output)[1] == "Meine Worte."
+    press(page, "u", "Undid")
+    assert texts_of(output)[1] == "Ihre Worte."
+
+
+def test_keys_that_outrun_the_server_all_count(output, serve, visit):
+    page = visit(serve(output).address + "/4")
+    explained(page, 4)
+    press(page, "a", "Approved")
+    for key in ("Enter", "!", "Enter", "a", "k", "Enter", "?", "Enter", "Control+z", "k", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".toast")).to_contain_text("Undid the correction of cue 3")
+    expect(row(page, 2)).to_have_attribute("aria-selected", "true")
+    assert texts_of(output)[3].endswith("!") and subtroupe.why(output, 4).is_approved
+
+
 def test_a_long_episode_is_filtered_sorted_and_searched(studio, serve, visit):
     studio.mark(lambda text: 7 if len(text) % 2 else 9)
     cues = made_up(1, 200)
@@ -161,7 +188,7 @@ def test_a_long_episode_is_filtered_sorted_and_searched(studio, serve, visit):
     studio.translate(studio.write(*cues))
     page = visit(serve(studio.output()).address)
     expect(listed(page)).to_have_count(30)
-    page.get_by_role("button", name="All lines").click()
+    page.get_by_role("button", name="All cues").click()
     page.keyboard.press("End")
     expect(row(page, 200)).to_be_in_viewport()
     page.get_by_role("button", name="CPS").click()

@@ -13,7 +13,7 @@ import pytest
 
 import subtroupe
 from subtroupe.runners.review.line import diff_of
-from tests.support import COMMAND, SERIES, kind_of, lines_of, run, srt, texts_of
+from tests.support import COMMAND, SERIES, kind_of, lines_of, remember, run, srt, texts_of
 
 CUES = "We sail at night.", "Mind the fog that", "comes over the water.", "Bring the lantern."
 
@@ -163,7 +163,7 @@ def test_each_kind_of_doubt_is_found_and_a_sound_line_has_none(studio, serve):
 
     [status] = client.ask("overview")["episodes"]
     assert status["tally"]["doubtful"] == 5
-    client.ask("approve", seen={4: 27_000})
+    client.ask("approve", seen={4: [27_000, None]})
     client.ask("fix", cue=2, text="Hier hakt es.")
     [status] = client.ask("overview")["episodes"]
     assert (status["tally"]["doubtful"], status["tally"]["reviewed"]) == (3, 2)
@@ -192,8 +192,10 @@ def test_the_overview_adds_up_what_was_paid_and_tells_a_stopped_episode(studio, 
 def test_a_change_is_refused_if_its_cue_has_moved_since_the_page_saw_it(studio, client):
     start = client.ask("episode")["rows"][3]["start_ms"]
     studio.output().write_text(srt((0, 500, "Ein Vorspann.")) + "\n" + studio.output().read_text())
-    assert "reload" in client.post("fix", cue=4, text="Licht.", seen={4: start}).json()["error"]
-    rows = client.ask("fix", cue=5, text="Licht.", seen={5: start})["sheet"]["rows"]
+    assert (
+        "moved" in client.post("fix", cue=4, text="Licht.", seen={4: [start, None]}).json()["error"]
+    )
+    rows = client.ask("fix", cue=5, text="Licht.", seen={5: [start, None]})["sheet"]["rows"]
     assert rows[0]["is_unpaired"] and (rows[4]["source"], rows[4]["text"]) == (CUES[3], "Licht.")
 
 
@@ -282,6 +284,8 @@ class TestExport:
         sources = studio.series(["Vera lives there.", self.SET_UP], ["Ask Vera.", self.PAY_OFF])
         studio.translate(sources[1], instructions="Keep it prim.")
         studio.translate(sources)
+        remember("fact", "Vera", note="She is the sister.")
+        subtroupe.redo_outdated(SERIES, "de", settings=subtroupe.load_settings(ray="none"))
         return studio.output()
 
     def exported(self, output, **options):
