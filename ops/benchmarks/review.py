@@ -1,7 +1,8 @@
 """python -m ops.benchmarks.review SOURCE.en.srt... [--cues N] [--episodes N]
 
 Times the review page in Chromium, on the first of a series of such episodes: at rest, and while
-a run is writing to the same log. The server is a new process each time.
+a run is writing to the same log. The server is a new process each time. Figures are
+the median seconds, and the slowest.
 """
 
 import os
@@ -22,10 +23,12 @@ from ops.benchmarks.seasons import joined, write_cues, write_season
 from ops.browser import chromium
 from ops.simulator.server import Simulator
 
-_LINES, _OPENINGS = 40, 3
-_OPEN = """async () => {
+_LINES, _OPENINGS = 40, 5
+_OPEN = """async (link) => {
+  const began = link ? performance.now() : 0;
+  link?.click();
   do await new Promise(requestAnimationFrame); while (!document.querySelector(".row[id]"));
-  return performance.now() / 1000;
+  return (performance.now() - began) / 1000;
 }"""
 _TOLD = """async (words) => {
   const isTold = () => document.querySelector(".toast")?.innerText.includes(words);
@@ -41,14 +44,18 @@ _EXPLAIN = """async () => {
 
 
 @contextmanager
-def _opened(browser: Browser, file: Path) -> Iterator[tuple[Page, float]]:
-    command = [*SUBTROUPE, "review", str(file)]
+def _opened(browser: Browser, file: Path | None) -> Iterator[tuple[Page, float]]:
+    """With a file in a new window, and with none by a click in the list of episodes."""
+    command = [*SUBTROUPE, "review", *map(str, filter(None, [file]))]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         assert server.stdout
         try:
             address, page = server.stdout.readline().decode(), browser.new_page()
             page.goto(address)
-            seconds = page.evaluate(_OPEN)
+            if not file:
+                page.locator(".series").click()
+                page.locator("td a").first.hover()
+            seconds = page.evaluate(_OPEN, page.query_selector("td a"))
             page.wait_for_selector(".why[data-cue]")
             yield page, seconds
             page.close()
@@ -63,14 +70,15 @@ def _timed(action: Callable[[], object]) -> float:
 
 
 def _measure(browser: Browser, file: Path) -> str:
-    openings = []
-    for _ in range(_OPENINGS):
-        with _opened(browser, file) as (page, seconds):
-            openings.append(seconds)
+    def opening(named: Path | None) -> float:
+        with _opened(browser, named) as (_, seconds):
+            return seconds
+
+    clicks, windows = ([opening(named) for _ in range(_OPENINGS)] for named in (None, file))
     with _opened(browser, file) as (page, _):
         page.keyboard.press("f")
         page.wait_for_selector(".why:not([aria-busy])")
-        lines = sorted(page.evaluate(_EXPLAIN) for _ in range(_LINES))
+        lines = [page.evaluate(_EXPLAIN) for _ in range(_LINES)]
 
         def press(key: str, toast: str) -> None:
             page.keyboard.press(key)
@@ -79,14 +87,14 @@ def _measure(browser: Browser, file: Path) -> str:
         page.get_by_label("Translation").fill("Ein neuer Satz.")
         steps = ("Enter", "Corrected"), ("u", "Undid"), ("a", "Approved")
         changes = [_timed(partial(press, *step)) for step in steps]
-    figures = median(openings), max(openings), median(lines), lines[-1], *changes
-    return " | ".join(f"{seconds:.2f}" for seconds in figures)
+    spreads = (f"{median(some):.2f} ({max(some):.2f})" for some in (clicks, windows, lines))
+    return " | ".join([*spreads, *(f"{seconds:.1f}" for seconds in changes)])
 
 
 def main(sources: list[Path], cues: int = 1600, episodes: int = 3) -> None:
     print(
-        "| | Opens | Slowest | Explains | Slowest | Corrects | Undoes | Approves |\n"
-        + "|---" * 8
+        "| | Opens | In a new window | Explains | Corrects | Undoes | Approves |\n"
+        + "|---" * 7
         + "|"
     )
     simulator = Simulator(instant=True)
@@ -112,7 +120,7 @@ def main(sources: list[Path], cues: int = 1600, episodes: int = 3) -> None:
 
         simulator.instant, before = False, simulator.totals["calls"]
         with subprocess.Popen(
-            [*translate, "--to=fr,es"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            [*translate, "--to=fr,es,it"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as run:
             while simulator.totals["calls"] < before + 100:
                 time.sleep(0.1)

@@ -51,8 +51,11 @@ def review(
 ) -> Iterator[ReviewPage]:
     """Serves until the block ends. With `file`, the address leads to its episode."""
     desk, token = Desk(settings or load_settings()), secrets.token_urlsafe(24)
-    parts = desk.shelf.name(Path(file)) if file else ()
-    fragment = "#/episode/" + "/".join(quote(part, safe="") for part in parts) if parts else ""
+    fragment = ""
+    if file:
+        episode = desk.shelf.name(Path(file))
+        fragment = "#/episode/" + "/".join(quote(part, safe="") for part in episode)
+        desk.shelf.read(episode)  # So that a fault shows here, and the page finds it read.
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except (OSError, OverflowError) as error:
