@@ -13,6 +13,9 @@ from subtroupe.runners.hosts.role_actor import RoleActor
 from subtroupe.runners.hosts.troupe import Cast
 from subtroupe.runners.hosts.workers import checked_workers
 
+# Ray's workers give way to every other program, but `why` and the review page wait on this one.
+_NOT_NICE = {"env_vars": {"RAY_worker_niceness": "0"}}
+
 
 class RayTroupe:
     def __init__(self, troupe: Cast, scratch: str, *, is_cluster: bool) -> None:
@@ -20,7 +23,9 @@ class RayTroupe:
         self._wanted, self._spread = troupe.roles, Spread(workers)
         self._roles: dict[tuple[str, Node], Remote] = {}
         self._is_cluster = is_cluster
-        self.log: Recorder = Remote.start("log-writer", home, LogWriter, troupe.folders, scratch)
+        self.log: Recorder = Remote.start(
+            "log-writer", home, LogWriter, troupe.folders, scratch, runtime_env=_NOT_NICE
+        )
         backends = partial(backend_on, workers) if is_cluster else None
         self.gateway: Gateway = Remote.start(
             "gateway", home, Gateway, self.log, troupe.connections, troupe.limits, backends

@@ -43,10 +43,10 @@ class Remote:
         self._actor = actor or ray.get_actor(name)
 
     @classmethod
-    def start(cls, name: str, node: Node, hosted: type, *arguments: object) -> Any:
+    def start(cls, name: str, node: Node, hosted: type, *arguments: object, **more: Any) -> Any:
         actor_class: Any = ray.remote(hosted)
         options = {"max_restarts": _RESTARTS, "max_task_retries": _RESTARTS} | placed_on(node)
-        return cls(name, actor_class.options(name=name, **options).remote(*arguments))
+        return cls(name, actor_class.options(name=name, **options, **more).remote(*arguments))
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         """Travels as its name, which stays good when an actor that holds it is restarted."""
