@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from subtroupe.events.stored import EpisodeStarted
 from subtroupe.events.values import AcceptedLine
 from subtroupe.subtitles.corrections import Correction, place_corrections
+from subtroupe.subtitles.reading import parse
 from subtroupe.subtitles.script import Script, Sentence
 from subtroupe.subtitles.writing import corrected_contents
 
@@ -18,6 +20,11 @@ class Reuse(NamedTuple):
 
     standing: dict[int, AcceptedLine]
     outdated: dict[int, AcceptedLine]  # Each says why in `redone`.
+
+
+def script_of(started: EpisodeStarted) -> Script:
+    document, retime = parse(started.source), started.delivery.retime
+    return Script(document, started.source_language, started.norms, retime=retime)
 
 
 def reuse_in(

@@ -16,11 +16,12 @@ from subtroupe.events.records import Record, to_record
 from subtroupe.events.stored import EpisodeStarted, Reviewed
 from subtroupe.events.values import AcceptedLine
 from subtroupe.projections.doubts import new_doubts
+from subtroupe.projections.reuse import script_of
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.correcting import Corrector
 from subtroupe.runners.edited_outputs import edits_in
 from subtroupe.runners.episode import translate_episode
-from subtroupe.runners.episode_take import EpisodeTake, script_of
+from subtroupe.runners.episode_take import EpisodeTake
 from subtroupe.runners.hosts.in_process import InProcessTroupe
 from subtroupe.runners.outputs import holds, write_output
 from subtroupe.runners.planning import LOCKED

@@ -22,9 +22,9 @@ from subtroupe.events.stored import (
     Segmented,
 )
 from subtroupe.projections.explanation import only
+from subtroupe.projections.reuse import script_of
 from subtroupe.projections.series import Flags, Series
 from subtroupe.runners.edited_outputs import edits_in
-from subtroupe.runners.episode_take import script_of
 from subtroupe.runners.flags import approved_cues, flags_on
 from subtroupe.runners.store import Origin
 from subtroupe.subtitles.corrections import Correction, place_corrections
@@ -32,6 +32,13 @@ from subtroupe.subtitles.document import Cue
 from subtroupe.subtitles.edits import Edits
 from subtroupe.subtitles.reading import FORMATS, format_of, parse
 from subtroupe.subtitles.script import Script, Sentence
+
+_ATTEMPTS = """
+SELECT take FROM events WHERE type = 'episode_finished' AND language = ? AND episode = ?
+AND take IN (SELECT take FROM events WHERE type = 'routed')
+AND seq < (SELECT max(seq) FROM events WHERE type = 'episode_finished' AND take = ?)
+ORDER BY seq DESC LIMIT 1
+"""
 
 
 class TakeRecord:
@@ -65,9 +72,13 @@ class Dossier:
             known = earlier.takes if earlier else {}
             self.take = known.get(origin.take) or TakeRecord(log, origin.take)
             self.started, self.finished = self.take.started, self.take.finished
-            reused = {line.take for line in self.take.segmented.reused.values()} - {""}
+            self._last_attempt = _last_attempt(log, origin.take, self.take)
+            behind = {line.take for line in self.take.segmented.reused.values()} | {
+                self._last_attempt
+            }
             self.takes: dict[str, TakeRecord] = {origin.take: self.take}
-            self.takes |= {take: known.get(take) or TakeRecord(log, take) for take in reused}
+            for take in behind - {"", origin.take}:
+                self.takes[take] = known.get(take) or TakeRecord(log, take)
             self.state = _users_word_on(log, origin.take, self.started)
         self.key = self.started.language, self.started.episode
         self.steps = self.state.users.steps[self.key]
@@ -113,7 +124,9 @@ class Dossier:
         reused = self.take.segmented.reused.get(sentence.id)
         if reused and reused.take:
             return self.takes[reused.take], reused.sentence
-        return self.take, sentence.id
+        attempt = self.takes[self._last_attempt]
+        is_same_cut = attempt.segmented.sentences[sentence.id - 1 : sentence.id] == (sentence,)
+        return attempt if is_same_cut else self.take, sentence.id
 
     def calls_behind(self, sentences: Iterable[Sentence]) -> dict[str, Called]:
         decisions = (d for take, n in map(self.decided, sentences) for d in take.decisions[n])
@@ -123,6 +136,16 @@ class Dossier:
                 found = {entry.id: entry.event for entry in read_events(log, Called, id=unknown)}
             self._calls.update({cause: found.get(cause) for cause in unknown})
         return {cause: call for cause in cited if (call := self._calls[cause])}
+
+
+def _last_attempt(log: Log, take: str, record: TakeRecord) -> str:
+    """A refit translates nothing, so it cannot say why a sentence has no translation."""
+    started, segmented = record.started, record.segmented
+    decided = sum(bool(line.take) for line in segmented.reused.values())
+    if not started.only_refit or decided == len(segmented.sentences):
+        return take
+    rows = log.query(_ATTEMPTS, [started.language, started.episode, take]).rows
+    return str(rows[0][0]) if rows else take
 
 
 def _users_word_on(log: Log, take: str, started: EpisodeStarted) -> Series:

@@ -6,19 +6,13 @@ from subtroupe.events.assignments import Job
 from subtroupe.events.entries import Memory
 from subtroupe.events.stored import EpisodeStarted, Segmented
 from subtroupe.events.values import Link, Work
-from subtroupe.projections.reuse import reuse_in
+from subtroupe.projections.reuse import reuse_in, script_of
 from subtroupe.projections.transcript import Transcript
 from subtroupe.runners.hosts.troupe import Troupe
 from subtroupe.runners.take import WORKFLOW, Take
-from subtroupe.subtitles.reading import parse
 from subtroupe.subtitles.script import Script
 
 News = tuple[Memory, tuple[Link, ...]]
-
-
-def script_of(started: EpisodeStarted) -> Script:
-    document, retime = parse(started.source), started.delivery.retime
-    return Script(document, started.source_language, started.norms, retime=retime)
 
 
 async def _no_news() -> None:

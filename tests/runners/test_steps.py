@@ -107,7 +107,8 @@ class TestUndo:
         fix(file.output, 1, "Wir fahren nachts.")
         undo(file.output)
         assert texts_of(file.output) == [CUES[0]]
-        assert why(file.output, 1).sentences[0].final is None
+        [told] = why(file.output, 1).sentences
+        assert told.final is None and told.setbacks and told.edition == 1
 
     @pytest.mark.parametrize("seed", range(3))
     def test_any_steps_undone_in_any_order_leave_the_first_file(self, studio, source, seed):

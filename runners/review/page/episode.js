@@ -58,7 +58,7 @@ class Review {
     this.list.setRows(sheet.rows);
     const wanted = sheet.rows.find((row) => cue === `${row.cue}` || cue === `s${sourceCueOf(row)}`);
     const hasDoubts = sheet.rows.some((row) => this.list.isOpen(row.cue));
-    this.filterBy(hasDoubts ? "first" : "all");
+    this.filterBy(hasDoubts && !exported ? "first" : "all");
     if (wanted)
       cue.startsWith("s") ? this.open(wanted.cue, { inStory: true }) : this.select(wanted.cue);
     this.grid.element.focus();

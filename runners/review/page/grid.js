@@ -56,7 +56,11 @@ export class Grid {
   reveal(cue) {
     const block = Math.floor(this.review.list.listed.indexOf(cue) / BLOCK_ROWS);
     [block - 1, block, block + 1].forEach((place) => this.#build(place));
-    this.#built.get(cue)?.scrollIntoView({ block: "nearest" });
+    const row = this.#built.get(cue);
+    const [{ top }, view] = [row.getBoundingClientRect(), this.element.getBoundingClientRect()];
+    // After a jump, the lines on both sides are worth seeing.
+    const isFar = top < view.top - 2 * ROW_PX || top > view.bottom + 2 * ROW_PX;
+    row.scrollIntoView({ block: isFar ? "center" : "nearest" });
     this.element.setAttribute("aria-activedescendant", `cue-${cue}`);
   }
 

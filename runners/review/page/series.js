@@ -99,7 +99,7 @@ function figures(overview) {
     stat(
       "Cost",
       usd(overview.usd),
-      other >= 0.005 ? `${usd(other)} of it on the whole series` : "all runs",
+      other >= 0.005 ? `${usd(other)} of it not for any one episode` : "all runs",
     ),
   );
 }
