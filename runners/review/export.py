@@ -77,7 +77,6 @@ class _Discretion:
         may_remark = not any(map(self._looks_ahead, told.links))
         is_later = self._is_later
         memory = [known for known in told.memory if not is_later(known.evidence.episode)]
-        withheld = len(memory) < len(told.memory)
         return SentenceView(
             sentence=told.sentence,
             final=told.final,
@@ -96,7 +95,7 @@ class _Discretion:
                 replace(m, row=replace(m.row, note="", aliases="")) for m in memory if _is_plain(m)
             ],
             examples=[e for e in told.examples if not is_later(e.evidence.episode)],
-            conflicts=[] if withheld else told.conflicts,
+            conflicts=[c for c in told.conflicts if c.key.startswith(f"{TERM}:")],
             links=[link for link in told.links if not self._looks_ahead(link)],
             # A search of memory may find a later episode's.
             tools=[
