@@ -44,6 +44,7 @@ export function editEntry(address, into, entry, onSaved) {
     h("p.quiet", "The finished lines that a change reaches are listed here."),
   );
   let edits = 0;
+  let previewing;
 
   const save = async (request) => {
     await ask("remember", { ...address, ...request });
@@ -75,12 +76,15 @@ export function editEntry(address, into, entry, onSaved) {
     const edit = ++edits;
     saveOnly.disabled = saveAndRedo.disabled = true;
     await pause(TYPING_MS);
-    if (edit !== edits) return;
-    const report = await ask("redo", { ...address, row: row(), dry_run: true }).catch(
-      (error) => error,
-    );
+    // In a long series one takes a while, so they go one at a time, and Save does not wait.
     if (edit !== edits) return;
     saveOnly.disabled = false;
+    fill(preview, h("p.quiet", "Finding the lines that this reaches…"));
+    await previewing;
+    if (edit !== edits) return;
+    previewing = ask("redo", { ...address, row: row(), dry_run: true }).catch((error) => error);
+    const report = await previewing;
+    if (edit !== edits) return;
     saveAndRedo.disabled = !report.plans?.length;
     fill(
       preview,
