@@ -24,11 +24,9 @@ class Step:
 
 @dataclass
 class Steps:
-    count: int = 0  # Of events, to number the next by.
     _all: list[Step] = field(default_factory=list)
 
     def apply(self, event: Reviewed, editions: int) -> None:
-        self.count += 1
         if isinstance(event, Undone):
             step = self._all[event.step]
             left = tuple(each for each in step.corrections if each not in event.corrections)

@@ -11,15 +11,14 @@ from subtroupe.actors.gateway.gateway import Gateway
 from subtroupe.actors.log_writer import LogWriter
 from subtroupe.errors import BadInput
 from subtroupe.events.live import open_log
-from subtroupe.events.reading import read_events
 from subtroupe.events.records import Record, to_record
-from subtroupe.events.stored import EpisodeStarted, Reviewed
+from subtroupe.events.stored import Reviewed
 from subtroupe.events.values import AcceptedLine
 from subtroupe.projections.doubts import new_doubts
 from subtroupe.projections.reuse import script_of
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.correcting import Corrector
-from subtroupe.runners.edited_outputs import edits_in
+from subtroupe.runners.edited_outputs import edits_in, started_at
 from subtroupe.runners.episode import translate_episode
 from subtroupe.runners.episode_take import EpisodeTake
 from subtroupe.runners.hosts.in_process import InProcessTroupe
@@ -29,6 +28,7 @@ from subtroupe.runners.series_log import load_series
 from subtroupe.runners.store import Origin, Store
 from subtroupe.runners.why import find_cue, original_of
 from subtroupe.subtitles.reading import parse
+from subtroupe.subtitles.script import Sentence
 
 OnWait = Callable[[], None] | None  # With none, a series that is busy is an error.
 
@@ -39,12 +39,6 @@ def amending(path: Path, store: Store, on_wait: OnWait) -> Iterator["Amendment"]
     started = started_at(origin)
     with store.episode_locked(origin, (started.language, started.episode), on_wait):
         yield Amendment(path, store)
-
-
-def started_at(origin: Origin) -> EpisodeStarted:
-    with open_log(origin.folder) as log:
-        [started] = read_events(log, EpisodeStarted, id=origin.take)
-    return started.event
 
 
 class Amendment:
@@ -70,6 +64,10 @@ class Amendment:
         """`cue` is a number or a time in the file as it is now."""
         number = find_cue(self.edits.theirs, cue).number
         return self.finished.source_cue(original_of(self.edits, number).number)
+
+    def sentences_of(self, cue: int | str) -> list[Sentence]:
+        source = self.source_cue(cue)
+        return [sentence for sentence in self.script.sentences if source in sentence.all_cues]
 
     def numbers_now(self, source_cues: Iterable[int]) -> list[int]:
         written = self.finished.output_cues(tuple(source_cues))

@@ -34,6 +34,6 @@ def approve_in(dossier: Dossier, cues: Sequence[int | str]) -> list[int]:
             anchors.at(dossier.finished.source_cue(cue.number), text_of(cue), KEPT) for cue in new
         )
         accepted = tuple(flag for cue in new for flag in dossier.flags.get(cue.number, ()))
-        event = Approved(dossier.steps.count, *dossier.key, approvals, accepted)
+        event = Approved(dossier.state.users.count, *dossier.key, approvals, accepted)
         append_to(dossier.origin.folder, event)
     return numbers

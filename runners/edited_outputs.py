@@ -6,10 +6,16 @@ from subtroupe.errors import BadInput
 from subtroupe.events.digest import digest_bytes
 from subtroupe.events.live import open_log
 from subtroupe.events.reading import read_events
-from subtroupe.events.stored import EpisodeFinished, FileWritten
+from subtroupe.events.stored import EpisodeFinished, EpisodeStarted, FileWritten
 from subtroupe.runners.store import Origin, Store
 from subtroupe.subtitles.edits import Edits
 from subtroupe.subtitles.reading import parse, read_text
+
+
+def started_at(origin: Origin) -> EpisodeStarted:
+    with open_log(origin.folder) as log:
+        [started] = read_events(log, EpisodeStarted, id=origin.take)
+    return started.event
 
 
 def finished_at(origin: Origin) -> EpisodeFinished:

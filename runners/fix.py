@@ -63,8 +63,7 @@ def pick(
     """Gives the cue's whole sentence this text. `sentence` is its place in `why`'s list."""
 
     def put_in(amendment: Amendment) -> list[int]:
-        source = amendment.source_cue(cue)
-        sentences = [s for s in amendment.script.sentences if source in s.all_cues]
+        sentences = amendment.sentences_of(cue)
         if not 0 <= sentence < len(sentences):
             raise BadInput(f"cue {cue} has no such sentence")
         amendment.corrector.picked(sentences[sentence], checked_text(text).replace("\n", " "))

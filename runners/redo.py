@@ -12,10 +12,10 @@ from subtroupe.events.stored import EpisodeStarted, SentBack
 from subtroupe.events.values import AcceptedLine
 from subtroupe.projections.reuse import lines_by_sentence
 from subtroupe.projections.story import story_order
-from subtroupe.runners.amendment import Amendment, OnWait, started_at
+from subtroupe.runners.amendment import Amendment, OnWait
 from subtroupe.runners.changes import changes_elsewhere
 from subtroupe.runners.choosing import made_ready
-from subtroupe.runners.edited_outputs import edits_in, finished_at
+from subtroupe.runners.edited_outputs import edits_in, finished_at, started_at
 from subtroupe.runners.glossaries.rows import MOST_NOTE_CHARS, Row
 from subtroupe.runners.memory import row_stated
 from subtroupe.runners.outputs import may_write
@@ -123,8 +123,8 @@ def _renumber(task: Task, store: Store) -> None:
 
 def _request(amendment: Amendment, cue: int | str, note: str) -> SentBack | None:
     """None if a run that was stopped has made the same one."""
-    script, source, steps = amendment.script, amendment.source_cue(cue), amendment.steps
-    if not (sentences := [s for s in script.sentences if source in s.all_cues]):
+    script, steps = amendment.script, amendment.steps
+    if not (sentences := amendment.sentences_of(cue)):
         raise BadInput(f"cue {cue} has nothing to translate")
     had = lines_by_sentence(script.sentences, amendment.latest.lines)
     lines = tuple(had.get(s.id) or AcceptedLine(s.text, "", {}, "", s.id) for s in sentences)

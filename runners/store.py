@@ -77,7 +77,8 @@ class Store:
     ) -> Iterator[None]:
         """Held by whoever changes a series. Without `on_wait`, a busy series is an error."""
         self._make_private(self.root / "locks")
-        key = series_key(series) if isinstance(series, str) else series.folder.name
+        folder = self.folder(series) if isinstance(series, str) else series.folder
+        key, docket = folder.name, self.docket(folder)
         lock = FileLock(self.root / "locks" / key, mode=0o600)
         try:
             lock.acquire(blocking=False)
@@ -89,10 +90,10 @@ class Store:
             on_wait()
             lock.acquire()
         try:
-            self._docket(key).withdraw()  # A run that was killed leaves its own behind.
+            docket.withdraw()  # A run that was killed leaves its own behind.
             yield
         finally:
-            self._docket(key).withdraw()
+            docket.withdraw()
             lock.release()
 
     @contextmanager
@@ -108,10 +109,7 @@ class Store:
             yield
 
     def docket(self, folder: Path) -> Docket:
-        return self._docket(folder.name)
-
-    def _docket(self, key: str) -> Docket:
-        return Docket(self.root / "locks" / f"{key}.docket")
+        return Docket(self.root / "locks" / f"{folder.name}.docket")
 
     def forget(self, series: str) -> None:
         folder = self.existing_folder(series)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from subtroupe.errors import BadInput
 from subtroupe.events.live import open_log
 from subtroupe.events.log import LOG_FILE
-from subtroupe.runners.amendment import started_at
 from subtroupe.runners.dossier import Dossier
+from subtroupe.runners.edited_outputs import started_at
 from subtroupe.runners.store import Origin, Store, name_for
 from subtroupe.subtitles.file_names import VIDEO_SUFFIXES
 from subtroupe.subtitles.folders import videos_in
