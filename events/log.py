@@ -126,8 +126,9 @@ class LogFile:
             return Table([column[0] for column in cursor.description], cursor.fetchall())
 
     def _present(self, table: str, column: str, values: list[str]) -> list[str]:
-        sql = f"SELECT {column} FROM {table} WHERE {column} IN {LIST_PARAMETER}"
-        return [value for (value,) in self.query(sql, [as_list(values)]).rows] if values else []
+        condition, parameters = among(column, values)
+        sql = f"SELECT {column} FROM {table} WHERE {condition}"
+        return [value for (value,) in self.query(sql, parameters).rows] if values else []
 
     def _insert(self, rows: Sequence[Row], texts: Mapping[str, str]) -> None:
         if not rows:
@@ -138,7 +139,7 @@ class LogFile:
             cursor.begin()
             for table, values in (("texts", new_texts), ("events", rows)):
                 if values:
-                    columns = [as_list(column) for column in zip(*values, strict=True)]
+                    columns = [_as_list(column) for column in zip(*values, strict=True)]
                     lists = ", ".join([_UNNESTED] * len(columns))
                     cursor.execute(f"INSERT INTO {table} SELECT {lists}", columns)
             cursor.commit()
@@ -161,10 +162,17 @@ class LogFile:
 
 # A list goes in as one JSON string: DuckDB converts a Python list item by item, far more slowly.
 _UNNESTED = """unnest(from_json(?, '["VARCHAR"]'))"""
-LIST_PARAMETER = f"(SELECT {_UNNESTED})"
+_SHORT_LIST = 24
 
 
-def as_list(values: Sequence[object]) -> str:
+def among(column: str, values: Sequence[str]) -> tuple[str, list[str]]:
+    """A condition and its parameters. A short list is spelled out, which spares planning a join."""
+    if 0 < len(values) <= _SHORT_LIST:
+        return f"{column} IN ({', '.join('?' * len(values))})", list(values)
+    return f"{column} IN (SELECT {_UNNESTED})", [_as_list(values)]
+
+
+def _as_list(values: Sequence[object]) -> str:
     return msgspec.json.encode(values).decode()
 
 

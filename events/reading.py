@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar, cast, get_args
 import msgspec
 
 from subtroupe.errors import SubtroupeError
-from subtroupe.events.log import LIST_PARAMETER, Log, as_list
+from subtroupe.events.log import Log, among
 from subtroupe.events.records import TEXT_REFERENCE, to_event
 from subtroupe.events.stored import Event, StoredEvent, tag_of
 
@@ -31,14 +31,12 @@ def read_events(
     `between` gives the numbers of two events, which are themselves left out.
     """
     columns["type"] = [tag_of(kind) for kind in get_args(StoredEvent) if issubclass(kind, kinds)]
-    conditions = [
-        f"{name} = ?" if isinstance(value, str) else f"{name} IN {LIST_PARAMETER}"
-        for name, value in columns.items()
-    ]
+    tests = [among(n, [value] if isinstance(value, str) else value) for n, value in columns.items()]
+    conditions = [condition for condition, _ in tests]
     conditions += ["seq > {:d} AND seq < {:d}".format(*between)] if between else []
     rows = log.query(
         f"SELECT seq, id, take, type, version, body {_rows('events', conditions)} ORDER BY seq",
-        [value if isinstance(value, str) else as_list(value) for value in columns.values()],
+        [parameter for _, parameters in tests for parameter in parameters],
     ).rows
     texts = read_texts(log, (body for *_, body in rows))
     entries = []
@@ -55,8 +53,8 @@ def read_texts(log: Log, bodies: Iterable[str]) -> dict[str, str]:
     names = sorted({name for body in bodies for name in TEXT_REFERENCE.findall(body)})
     if not names:
         return {}
-    sql = f"SELECT hash, text {_rows('texts', [f'hash IN {LIST_PARAMETER}'])}"
-    return dict(log.query(sql, [as_list(names)]).rows)
+    condition, parameters = among("hash", names)
+    return dict(log.query(f"SELECT hash, text {_rows('texts', [condition])}", parameters).rows)
 
 
 def _rows(table: str, conditions: Sequence[str]) -> str:

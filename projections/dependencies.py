@@ -9,7 +9,7 @@ from subtroupe.events.values import AcceptedLine
 from subtroupe.projections.memory import as_of
 from subtroupe.projections.relevance import bans_broken, for_episode, terms_in
 from subtroupe.subtitles.inline_tags import untagged
-from subtroupe.subtitles.terms import mentions
+from subtroupe.subtitles.terms import mention_pattern, mentions
 
 
 def basis_of(source: str, people: Sequence[str], memory: Memory) -> dict[str, str]:
@@ -38,8 +38,11 @@ def outdated(
     said = for_episode(users, (line.source for line in lines))
     users = replace(said, characters=users.characters, addresses=users.addresses)
     reasons = {}
+    # Most often the user has spoken only of terms, which few lines have.
+    terms = [mention_pattern(term.source) for term in users.terms]
+    is_wider = len(users.entries) > len(terms)
     for place, line in enumerate(lines if users.entries else ()):
-        if not line.corrected:
+        if not line.corrected and (is_wider or any(t.search(untagged(line.source)) for t in terms)):
             at_cue = as_of(users, episode, line.cue)
             found = [*_changed_terms(line, at_cue, whole), *_changed_basis(line, at_cue)]
             # A line is paid for once for each change, even if that did not bring it into line.

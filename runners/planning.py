@@ -83,6 +83,7 @@ def plan_translation(plan: Plan, task: Task) -> None:
     reuse = Reuse({}, {})
     if earlier or corrections:
         script = task.script()
+        task.sentences = script.sentences
         reuse = reuse_in(script, earlier, plan.outdated(task), corrections)
         task.report.lapsed = tuple(c.text for c in lapsed(corrections, script.document.cues))
     wanted = [sentence for sentence in task.sentences if sentence.id not in reuse.standing]

@@ -111,6 +111,8 @@ def _perform(plan: Plan, observer: Observer | None, dry_run: bool) -> Report:
 def _renumber(task: Task, store: Store) -> None:
     """Its changes go by the file as it is, which may have gained or lost cues in an editor."""
     path = Path(task.report.output) if task.take else task.source.path
+    if not task.delivery.format and store.wrote(path.read_bytes()):
+        return
     finished = finished_at(store.origin_of(path))
     now = {cue.number: n for n, cue in edits_in(path, finished.output).originals.items()}
 

@@ -17,8 +17,8 @@ from subtroupe.runners.report import Report
 from subtroupe.runners.review.fit import fit_of
 from subtroupe.runners.review.line import line_of
 from subtroupe.runners.review.overview import overview_of, pulse_of, require_no_run, series_in
-from subtroupe.runners.review.sheet import Sheet, obstacle_to_changes, sheet_of, shown_text
-from subtroupe.runners.review.shelf import Address, Shelf, video_beside
+from subtroupe.runners.review.sheet import Sheet, obstacle_to_changes, shown_text
+from subtroupe.runners.review.shelf import Address, Shelf
 from subtroupe.runners.review.transcripts import transcript_of
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import Store, name_for
@@ -125,7 +125,7 @@ class EpisodePulse(_OfEpisode):
 
 class Episode(_OfEpisode):
     def answer(self, desk: Desk) -> Sheet:
-        return _sheet(desk.shelf.read(self.address))
+        return desk.shelf.sheet(self.address)
 
 
 class Why(_OfEpisode):
@@ -177,7 +177,7 @@ class _Change(_OfEpisode):
             if text not in (None, now := shown_text(dossier, number)):
                 raise BadInput(f'it was changed elsewhere to "{now}"; look again, and repeat it')
         report = self.make(dossier, desk.settings)
-        return {"report": report, "sheet": _sheet(desk.shelf.read(self.address))}
+        return {"report": report, "sheet": desk.shelf.sheet(self.address)}
 
     def make(self, dossier: Dossier, settings: Settings) -> object:
         raise NotImplementedError
@@ -221,10 +221,6 @@ class Retranslate(_Change, kw_only=True):
     def make(self, dossier: Dossier, settings: Settings) -> Report:
         fix(dossier.path, settings=settings, on_wait=None)  # So that its own edits are kept.
         return redo_cue(dossier.path, self.cue, self.note, settings=settings, on_wait=None)
-
-
-def _sheet(dossier: Dossier) -> Sheet:
-    return msgspec.structs.replace(sheet_of(dossier), has_video=bool(video_beside(dossier.path)))
 
 
 REQUESTS: msgspec.json.Decoder[Ask] = msgspec.json.Decoder(

@@ -14,9 +14,8 @@ from subtroupe.events.live import open_log
 from subtroupe.events.log import LOG_FILE, Log, read_head
 from subtroupe.projections.story import story_order
 from subtroupe.runners.code_version import code_version
-from subtroupe.runners.dossier import Dossier
 from subtroupe.runners.review.progress import progress_of
-from subtroupe.runners.review.sheet import Language, Tally, sheet_of, tally_of
+from subtroupe.runners.review.sheet import Language, Tally, tally_of
 from subtroupe.runners.review.shelf import Address, Shelf
 from subtroupe.runners.store import Busy, Store, name_for
 
@@ -136,8 +135,8 @@ def overview_of(shelf: Shelf, series: str) -> Overview:
 
 def _tally(status: EpisodeStatus, shelf: Shelf, series: str) -> None:
     try:
-        dossier = Dossier(*shelf.locate(Address(series, status.language, status.episode)))
-        status.tally = tally_of(sheet_of(dossier))
+        address = Address(series, status.language, status.episode)
+        status.tally = tally_of(shelf.sheet(address, is_shown=False))
     except (SubtroupeError, OSError) as error:
         status.fault = str(error)
 

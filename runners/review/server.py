@@ -55,7 +55,9 @@ def review(
     if file:
         episode = desk.shelf.name(Path(file))
         fragment = "#/episode/" + "/".join(quote(part, safe="") for part in episode)
-        desk.shelf.read(episode)  # So that a fault shows here, and the page finds it read.
+        # So that a fault shows here, and the page finds it read.
+        desk.shelf.sheet(episode)
+        desk.shelf.last_read(episode)
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except (OSError, OverflowError) as error:
@@ -82,6 +84,7 @@ def review(
         finally:
             server.should_exit = True
             serving.join()
+            desk.shelf.background.shutdown()
 
 
 def _application(desk: Desk, token: str) -> Starlette:

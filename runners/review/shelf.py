@@ -1,14 +1,20 @@
 """The episodes that the page can open, and the file and the video of each."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from subtroupe.errors import BadInput
 from subtroupe.events.live import open_log
-from subtroupe.events.log import LOG_FILE
+from subtroupe.events.log import LOG_FILE, Log
 from subtroupe.runners.dossier import Dossier
 from subtroupe.runners.edited_outputs import started_at
+from subtroupe.runners.review.sheet import Sheet, sheet_of
+from subtroupe.runners.review.sheet_cache import CachedSheet
 from subtroupe.runners.store import Origin, Store, name_for
 from subtroupe.subtitles.file_names import VIDEO_SUFFIXES
 from subtroupe.subtitles.folders import videos_in
@@ -33,7 +39,9 @@ class Shelf:
         self.store = store
         self._named: dict[Address, Path] = {}
         self._open: dict[Address, Dossier] = {}
-        self._keeping = threading.Lock()
+        self._shown: dict[Address, bytes] = {}  # The stamp of each one's sheet.
+        self._keeping, self._reading = threading.Lock(), threading.Lock()
+        self.background = ThreadPoolExecutor(1)
 
     def name(self, path: Path) -> Address:
         """From now on this file stands for its episode, wherever the log last saw one."""
@@ -50,26 +58,40 @@ class Shelf:
         return folder
 
     def read(self, address: Address) -> Dossier:
-        dossier = Dossier(*self.locate(address), earlier=self._open.get(address))
-        with self._keeping:
+        return self._keep(address, Dossier(*self.locate(address), earlier=self._open.get(address)))
+
+    def sheet(self, address: Address, *, is_shown: bool = True) -> Sheet:
+        """One that is shown is also read, in the background, for its lines' explanations."""
+        with open_log(self.folder(address.series)) as log:
+            path, origin = self.locate(address, log)
+            cached = CachedSheet(log, path, origin, address.language, address.episode)
+        if not (sheet := cached.read()):
+            dossier = Dossier(path, origin, earlier=self._open.get(address))
+            cached.write(sheet := sheet_of(dossier))
+            if is_shown:
+                self._keep(address, dossier)
+        elif is_shown and self._shown.get(address) != cached.stamp:
             self._open.pop(address, None)
-            self._open = dict([*self._open.items(), (address, dossier)][-_MOST_OPEN:])
-        return dossier
+            self.background.submit(self.last_read, address)
+        if is_shown:
+            self._shown[address] = cached.stamp
+        return replace(sheet, has_video=is_shown and bool(video_beside(path)))
 
     def last_read(self, address: Address) -> Dossier:
         """The one that the page is showing."""
-        return self._open.get(address) or self.read(address)
+        with self._reading:
+            return self._open.get(address) or self.read(address)
 
     def last_saved(self, address: Address) -> int:
         """When the file that the page is showing was, by whatever program."""
         dossier = self._open.get(address)
         return dossier.path.stat().st_mtime_ns if dossier and dossier.path.exists() else 0
 
-    def locate(self, address: Address) -> tuple[Path, Origin]:
+    def locate(self, address: Address, log: Log | None = None) -> tuple[Path, Origin]:
         """The file that was written last, of those that are still there."""
         folder = self.folder(address.series)
-        with open_log(folder) as log:
-            written = log.query(_WRITTEN, [address.language, address.episode]).rows
+        with nullcontext(log) if log else open_log(folder) as opened:
+            written = opened.query(_WRITTEN, [address.language, address.episode]).rows
         if not written:
             raise BadInput(f"{address.episode} has not been translated into that language")
         takes, named = {take for take, _ in written}, self._named.get(address)
@@ -80,6 +102,12 @@ class Shelf:
                     return path, origin
         # The path may be another episode's by now, and must not be taken for this one's.
         return folder / "gone" / Path(written[0][1]).name, Origin(folder, written[0][0])
+
+    def _keep(self, address: Address, dossier: Dossier) -> Dossier:
+        with self._keeping:
+            self._open.pop(address, None)
+            self._open = dict([*self._open.items(), (address, dossier)][-_MOST_OPEN:])
+        return dossier
 
 
 def video_beside(subtitles: Path) -> Path | None:

@@ -41,6 +41,7 @@ def test_a_fifth_of_calls_failing_in_passing_changes_nothing(studio, source, cal
     assert studio.simulator.totals["refused"] > 0
 
 
+@pytest.mark.slow
 def test_with_a_fifth_of_calls_failing_in_every_way_the_benchmark_is_whole(studio, shared_data):
     studio.simulator.tamper = failing(0.2, KINDS[:-1])
     report = studio.translate(shared_data / "benchmark", out="out")

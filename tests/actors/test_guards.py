@@ -267,6 +267,7 @@ def test_a_fast_line_is_shortened_once_and_only_if_its_meaning_survives(
         assert [flag.kind for flag in report.files[0].flagged[1]] == ["speed"]
 
 
+@pytest.mark.slow
 def test_human_translations_pass_and_the_untranslated_files_do_not(shared_data):
     untranslated = {
         "SynfigCourse.S01E13.de.srt",

@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from ops.arena.corpus import build
 from subtroupe.runners.store import Store
 from tests.support import ROOT, srt, texts_of
@@ -38,6 +40,7 @@ def test_it_pairs_cleans_and_splits(studio):
     assert not list(show.sources.glob("*.de.*"))
 
 
+@pytest.mark.slow
 def test_it_gives_the_price_first_keeps_systems_apart_and_hides_the_references(studio):
     library(studio)
     pair = {"correct": ["Le bac.", "Il part."], "incorrect": ["Le bac.", "Elle part."]}

@@ -47,6 +47,7 @@ def test_work_spreads_the_key_stays_home_and_a_dead_node_changes_nothing(studio)
     assert [path.read_bytes() for path in written] == expected
 
 
+@pytest.mark.slow
 def test_a_worker_with_other_code_is_refused(studio):
     other = studio.folder / "other"
     shutil.copytree(ROOT / "src" / "subtroupe", other / "subtroupe")

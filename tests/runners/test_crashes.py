@@ -1,11 +1,14 @@
 """A few of the schedules that ops.benchmarks.crashes runs by the hundred."""
 
+import pytest
+
 from ops.benchmarks.crashes import Rig
 
 
-def test_a_crashed_run_resumes_to_the_same_files_with_the_same_calls(studio):
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 8), marks=pytest.mark.slow)])
+def test_a_crashed_run_resumes_to_the_same_files_with_the_same_calls(studio, seeds):
     rig = Rig(studio.simulator, studio.folder)
     assert len(rig.calm.outputs) == 6
-    assert [seed for seed in range(6) if rig.crash_in_process(seed) != rig.calm] == []
-    assert studio.calls > 7 * rig.calm.recorded_calls, "some calls were in flight"
+    assert [seed for seed in seeds if rig.crash_in_process(seed) != rig.calm] == []
+    assert studio.calls > (1 + len(seeds)) * rig.calm.recorded_calls, "some calls were in flight"
     assert rig.kill_on_ray(rig.calm.recorded_calls // 2) == rig.calm

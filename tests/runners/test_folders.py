@@ -188,6 +188,7 @@ def test_each_bad_file_gets_one_line_and_the_rest_are_done(studio):
     assert result.returncode == 2 and Path("tv/E3.fr.srt").exists()
 
 
+@pytest.mark.slow
 def test_every_public_file_translates(studio, shared_data):
     paths = [*shared_data.glob("formats/*/*"), *shared_data.glob("films/[et]*/*")]
     refused = {}

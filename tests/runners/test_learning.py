@@ -355,6 +355,7 @@ def test_short_episodes_wait_and_say_so(studio, sources):
     assert "learn" not in run("translate", *sources, "--to", "de", "--dry-run", "--no-learn").stderr
 
 
+@pytest.mark.slow
 def test_on_a_real_series_it_costs_under_15_percent(studio, shared_data):
     for source in (shared_data / "series" / "pepper-carrot-comic").glob("*.en.srt"):
         shutil.copy(source, studio.folder)
@@ -377,6 +378,7 @@ def test_offline_it_learns_routes_that_a_chat_model_does_not_inherit(studio):
     assert (view.version, view.is_frozen) == (0, False)
 
 
+@pytest.mark.slow
 def test_the_optimizer_is_an_actor_on_ray_and_learns_the_same(studio, sources, learned):
     policy = export_policy(SERIES, "de")
     studio.store.forget(SERIES)

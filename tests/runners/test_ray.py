@@ -91,7 +91,9 @@ def test_ray_agrees_with_one_process_stays_on_loopback_and_leaves_nothing(studio
     assert sorted(decision.id for decision in studio.events(Decision)) == decisions
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "ending", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow), signal.SIGKILL]
+)
 def test_no_process_outlives_an_ended_run_and_the_same_command_resumes(studio, ending):
     source = studio.write("We leave in the morning.")
     with held_at(studio, "translator", source, "--quality", "draft") as (run, processes, _):

@@ -13,7 +13,7 @@ import pytest
 
 import subtroupe
 from subtroupe.runners.review.line import diff_of
-from tests.support import COMMAND, SERIES, kind_of, lines_of, remember, run, srt, texts_of
+from tests.support import COMMAND, SERIES, edit, kind_of, lines_of, remember, run, srt, texts_of
 
 CUES = "We sail at night.", "Mind the fog that", "comes over the water.", "Bring the lantern."
 
@@ -303,3 +303,21 @@ class TestExport:
         before = output.read_bytes()
         refused = run("review", output, "--export", output)
         assert refused.returncode == 2 and output.read_bytes() == before
+
+
+def test_a_kept_sheet_is_never_stale(studio, serve):
+    studio.translate(studio.write(*CUES))
+    rows = lambda: Client(serve(), studio).ask("episode")["rows"]  # noqa: E731
+    first = rows()
+    [kept] = (studio.store.folder(SERIES) / "sheets").iterdir()
+    written = kept.stat().st_mtime_ns
+    assert rows() == first and kept.stat().st_mtime_ns == written
+
+    subtroupe.approve(studio.output(), [1])
+    assert rows()[0]["state"] == "approved"
+    edit(studio.output(), 4, "Hol die Laterne.")
+    assert rows()[3]["text"] == "Hol die Laterne."
+    kept.write_bytes(kept.read_bytes()[:100])
+    client = Client(serve(), studio)
+    assert client.ask("episode")["rows"] == rows()
+    assert client.ask("why", cue=1)["sentences"][0]["candidates"]
