@@ -9,11 +9,12 @@ from subtroupe.actors.asking import Harvest, ask_for_each, only_item
 from subtroupe.actors.assessing import assess
 from subtroupe.actors.checks import LENGTH
 from subtroupe.actors.guards.junk import tidy
+from subtroupe.actors.new_words import weigh
 from subtroupe.actors.questions import JudgeAnswer, JudgeQuestion, Mark, Model, Option
-from subtroupe.events.assignments import Assess
+from subtroupe.events.assignments import Assess, Weigh
 from subtroupe.events.assignments import Judge as Judging
 from subtroupe.events.digest import digest
-from subtroupe.events.stored import Assessed, Judged
+from subtroupe.events.stored import Assessed, Judged, Weighed
 from subtroupe.events.values import Candidate, Rejection, Verdict, Work
 from subtroupe.subtitles.inline_tags import untagged
 
@@ -26,7 +27,9 @@ class Judge:
     def __init__(self, model: Model) -> None:
         self._model = model
 
-    async def handle(self, request: Judging | Assess) -> Judged | Assessed:
+    async def handle(self, request: Judging | Assess | Weigh) -> Judged | Assessed | Weighed:
+        if isinstance(request, Weigh):
+            return await weigh(request, self._model)
         if isinstance(request, Assess):
             return await assess(request, self._model)
         work, preset = request.work, request.job.preset

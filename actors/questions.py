@@ -8,9 +8,10 @@ from typing import Generic, Literal, Protocol, TypeVar
 from msgspec import Struct
 
 from subtroupe.events.assignments import Case, Job, Passage
-from subtroupe.events.entries import Example, Form, Gender
+from subtroupe.events.entries import Citation, Example, Form, Gender
 from subtroupe.events.lessons import Standing
-from subtroupe.events.values import Beat, Candidate, Finding, LinkKind, Pointer, Scene, Work
+from subtroupe.events.values import Beat, Candidate, Finding, LinkKind, Pointer, Route, Scene, Work
+from subtroupe.subtitles.scoring.new_words import NewWord
 from subtroupe.subtitles.scoring.submqm import JudgedType
 
 
@@ -94,10 +95,49 @@ class DraftAnswer(Struct, frozen=True):
     new_terms: tuple[Rendering, ...] = ()
 
 
-class AidedDraft(DraftAnswer, frozen=True):
+class ProposedSense(Struct, frozen=True):
+    source: str
+    entry: str
+    meaning: str
+    target: str
+
+
+class SearchedDraft(DraftAnswer, frozen=True):
+    senses: tuple[ProposedSense, ...] = ()
+
+
+class AidedDraft(SearchedDraft, frozen=True):
     """With what the translator's tools turned up. No model is asked for this shape."""
 
     facts: tuple[ProposedFact, ...] = ()
+    entries: tuple[Citation, ...] = ()
+
+
+class Spot(Struct, frozen=True):
+    word: str  # As the line has it.
+    is_slang: bool  # Otherwise the language's word list merely lacks it.
+
+
+class SpotAnswer(Struct, frozen=True):
+    spots: dict[int, tuple[Spot, ...]]
+
+
+class MarkedTranslation(Line, frozen=True):
+    spans: tuple[str, ...]
+
+
+class ExampleAnswer(Struct, frozen=True):
+    lines: tuple[MarkedTranslation, ...]
+
+
+class WeighedLine(Struct, frozen=True):
+    id: int
+    why: str
+    score: float
+
+
+class WeighAnswer(Struct, frozen=True):
+    lines: tuple[WeighedLine, ...]
 
 
 class Mark(Struct, frozen=True, rename={"critique": "why"}):
@@ -201,6 +241,19 @@ class LinkQuestion(Question[LinkAnswer], frozen=True):
 class DraftQuestion(Question[DraftAnswer], frozen=True):
     to_beat: dict[int, Candidate]
     tools: tuple[str, ...] = ()
+    flagged: dict[int, Route] = {}
+
+
+class SpotQuestion(Question[SpotAnswer], frozen=True):
+    """The dictionary answers it, whichever the engine."""
+
+
+class ExampleQuestion(Question[ExampleAnswer], frozen=True):
+    new_words: dict[int, tuple[NewWord, ...]]
+
+
+class WeighQuestion(Question[WeighAnswer], frozen=True):
+    new_words: dict[int, tuple[NewWord, ...]]
 
 
 class JudgeQuestion(Question[JudgeAnswer], frozen=True):

@@ -1,7 +1,10 @@
 """The router: which translators draft a sentence. It decides in code, from the brief's notes."""
 
 import re
+from collections.abc import Sequence
 
+from subtroupe.actors.flagging import evidence_for, spot, to_look_up
+from subtroupe.actors.questions import Model, Spot
 from subtroupe.actors.tools import kit
 from subtroupe.actors.translator import COLLOQUIAL, EXPRESSIVE, FAITHFUL, LENGTH_AWARE, NATURAL
 from subtroupe.events.assignments import ChooseRoutes
@@ -41,20 +44,34 @@ _ENGLISH_SLANG = re.compile(
 
 
 class Router:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
     async def handle(self, request: ChooseRoutes) -> Routed:
-        job, routes = request.job, []
+        job, passage, routes = request.job, request.passage, []
         closed = _RETRIEVING if not job.preset.retrieval else () if job.web else (kit.SEARCH_WEB,)
-        for number in request.work.sentences:
-            kind, reason = _classify(request.passage.sentence(number), request)
+        spots, calls = await spot(request, self._model)
+        for sentence in map(passage.sentence, request.work.sentences):
+            own = spots.get(sentence.id, ())
+            kind, reason = _classify(sentence, own, request)
             only = job.preset.only_translator
-            translators = (only,) if only else job.policy.routes[kind]
-            tools = job.policy.tools.get(kind, ()) if job.preset.tools else ()
-            allowed = tuple(tool for tool in tools if tool not in closed)
-            routes.append(Route(number, kind, reason, translators, allowed))
-        return Routed(request.work, tuple(routes), causes=request.causes)
+            evidence = evidence_for(sentence, own, request) if job.video else {}
+            tools = [tool for tool in job.policy.tools.get(kind, ()) if tool not in closed]
+            tools += [kit.SEARCH_DICTIONARY] * (job.dictionary == "search") + [*evidence]
+            route = Route(
+                sentence.id,
+                kind,
+                reason,
+                (only,) if only else job.policy.routes[kind],
+                tuple(tools) if job.preset.tools else (),
+                to_look_up(sentence, own, passage) if job.dictionary != "off" else (),
+                evidence,
+            )
+            routes.append(route)
+        return Routed(request.work, tuple(routes), causes=request.causes + calls)
 
 
-def _classify(sentence: Sentence, request: ChooseRoutes) -> tuple[str, str]:
+def _classify(sentence: Sentence, spots: Sequence[Spot], request: ChooseRoutes) -> tuple[str, str]:
     """The first class that fits, and why."""
     job, passage, episode = request.job, request.passage, request.work.episode
     if not job.preset.routing:
@@ -70,6 +87,8 @@ def _classify(sentence: Sentence, request: ChooseRoutes) -> tuple[str, str]:
         return "colloquial", f"the brief notes {found[0]}"
     if base_language(job.source_language) == "en" and (slang := _ENGLISH_SLANG.search(text)):
         return "colloquial", f'it says "{slang[0]}"'
+    if word := next((spot.word for spot in spots if spot.is_slang), None):
+        return "colloquial", f'the dictionary has "{word}" as slang'
     if found := sorted(noted & {"idiom", "wordplay", "irony"}):
         return "expressive", f"the brief notes {found[0]}"
     for link in passage.links:

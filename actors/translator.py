@@ -4,10 +4,11 @@ from subtroupe.actors.asking import ask_for_each
 from subtroupe.actors.checks import check
 from subtroupe.actors.guards.junk import tidy
 from subtroupe.actors.guards.replies import read_lines
+from subtroupe.actors.new_words import exemplify, senses_of
 from subtroupe.actors.questions import AidedDraft, DraftQuestion, Model
-from subtroupe.events.assignments import Draft
+from subtroupe.events.assignments import Draft, Exemplify
 from subtroupe.events.entries import WEB, Evidence, Fact, Term
-from subtroupe.events.stored import Drafted
+from subtroupe.events.stored import Drafted, Exemplified
 from subtroupe.events.values import Candidate
 from subtroupe.subtitles.terms import mentions
 
@@ -20,11 +21,13 @@ class Translator:
     def __init__(self, model: Model) -> None:
         self._model = model
 
-    async def handle(self, draft: Draft) -> Drafted:
+    async def handle(self, draft: Draft | Exemplify) -> Drafted | Exemplified:
+        if isinstance(draft, Exemplify):
+            return await exemplify(draft, self._model)
         job, work, passage = draft.job, draft.work, draft.passage
         harvest = await ask_for_each(
             self._model,
-            DraftQuestion(job, work, passage, draft.to_beat, draft.tools),
+            DraftQuestion(job, work, passage, draft.to_beat, draft.tools, draft.flagged),
             lambda answer, ids: read_lines(answer.lines, ids, passage, job, self._model),
         )
         candidates = [
@@ -59,5 +62,6 @@ class Translator:
             tuple(terms),
             tuple(harvest.rejections),
             tuple(facts),
+            tuple(sense for answer in harvest.answers for sense in senses_of(answer, draft)),
             causes=(*draft.causes, *harvest.calls),
         )

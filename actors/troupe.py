@@ -25,7 +25,7 @@ class Role(Protocol):
 # In the order in which an episode first needs them, which is the order in which they start.
 ROLES: dict[str, Callable[[Model], Role]] = {
     MEMORY_KEEPER: MemoryKeeper,
-    ROUTER: lambda _: Router(),
+    ROUTER: Router,
     **dict.fromkeys(TRANSLATORS, Translator),
     JUDGE: Judge,
     REFINER: Refiner,

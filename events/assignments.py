@@ -15,6 +15,7 @@ from subtroupe.events.stored import (
     Drafted,
     EpisodeRead,
     EpisodeStarted,
+    Exemplified,
     Judged,
     LearningStarted,
     Linked,
@@ -24,10 +25,13 @@ from subtroupe.events.stored import (
     Revised,
     Routed,
     ScoringStarted,
+    Weighed,
+    WordsStarted,
 )
 from subtroupe.events.values import (
     Beat,
     Candidate,
+    DictionaryUse,
     Link,
     Pointer,
     Policy,
@@ -38,6 +42,7 @@ from subtroupe.events.values import (
     Work,
 )
 from subtroupe.subtitles.norms import Norms
+from subtroupe.subtitles.scoring.new_words import NewWord
 from subtroupe.subtitles.script import Sentence
 
 Result = TypeVar("Result", bound=Decision)
@@ -55,11 +60,16 @@ class Job(msgspec.Struct, frozen=True):
     policy: Policy
     norms: Norms
     web: str = ""
+    dictionary: DictionaryUse = "off"
+    video: str = ""
     allowance_usd: float | None = None  # What the take may still spend, within the run's budget.
 
     @classmethod
     def of(
-        cls, series: str, take: str, started: EpisodeStarted | LearningStarted | ScoringStarted
+        cls,
+        series: str,
+        take: str,
+        started: EpisodeStarted | LearningStarted | ScoringStarted | WordsStarted,
     ) -> "Job":
         return cls(
             series=series,
@@ -71,6 +81,8 @@ class Job(msgspec.Struct, frozen=True):
             policy=started.policy,
             norms=started.norms,
             web=started.web if isinstance(started, EpisodeStarted) else "",
+            dictionary="off" if isinstance(started, ScoringStarted) else started.dictionary,
+            video=started.video if isinstance(started, EpisodeStarted) else "",
         )
 
 
@@ -125,6 +137,15 @@ class ChooseRoutes(Assignment[Routed], frozen=True):
 class Draft(Assignment[Drafted], frozen=True):
     to_beat: dict[int, Candidate]  # In a rescue: the best so far, with its critique.
     tools: tuple[str, ...] = ()
+    flagged: dict[int, Route] = {}  # Those with words to look up, or that need picture or sound.
+
+
+class Exemplify(Assignment[Exemplified], frozen=True):
+    items: dict[int, NewWord]
+
+
+class Weigh(Assignment[Weighed], frozen=True):
+    new_words: dict[int, tuple[NewWord, ...]]
 
 
 class Judge(Assignment[Judged], frozen=True):

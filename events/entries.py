@@ -5,7 +5,7 @@ from typing import Literal
 from subtroupe.events.value import Value
 
 USER, GLOSSARY, HUMAN_TRANSLATION = "user", "glossary", "human translation"
-TROUPE, WEB = "troupe", "web"
+TROUPE, WEB, DICTIONARY = "troupe", "web", "dictionary"
 
 
 class Evidence(Value, frozen=True):
@@ -48,8 +48,21 @@ class Ban(Term, frozen=True):
         return self.source in ("", term.source) and self.target.casefold() == term.target.casefold()
 
 
+class Citation(Value, frozen=True):
+    """A dictionary's entry, as a translator was shown it."""
+
+    entry: str  # A label, by which the translator names it.
+    word: str
+    language: str
+    text: str
+    source: str
+    licence: str = ""
+
+
 class Idiom(Term, frozen=True):
-    """Its note is the situation in which it is said, and its rendering is only advice."""
+    """Its note is its sense or the situation in which it is said. Its rendering is only advice."""
+
+    cited: Citation | None = None
 
     @property
     def key(self) -> str:

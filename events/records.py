@@ -19,6 +19,7 @@ from subtroupe.events.stored import (
     ScoringStarted,
     StoredEvent,
     TranslationImported,
+    WordsStarted,
     tag_of,
 )
 
@@ -79,7 +80,7 @@ def to_record(event: Event, take: str = "") -> Record:
         event, EpisodeStarted | ScoringStarted | Reviewed | EpisodeLocked | TranslationImported
     ):
         episode, language = event.episode, event.language
-    elif isinstance(event, LearningStarted):
+    elif isinstance(event, LearningStarted | WordsStarted):
         language = event.language
     return Record(
         event.id, tag_of(type(event)), event.version, episode, language, take, body, texts

@@ -5,13 +5,14 @@ from typing import ClassVar
 import msgspec
 
 from subtroupe.events.digest import digest
-from subtroupe.events.entries import Conflict, Example, Fact, Memory, Term
+from subtroupe.events.entries import Conflict, Example, Fact, Idiom, Memory, Term
 from subtroupe.events.lessons import Comparison, Excerpt, Lessons, Standing
 from subtroupe.events.values import (
     AcceptedLine,
     Beat,
     Candidate,
     Change,
+    DictionaryUse,
     Edition,
     Finding,
     Link,
@@ -30,6 +31,7 @@ from subtroupe.events.values import (
 from subtroupe.subtitles.corrections import Correction
 from subtroupe.subtitles.delivery import Delivery
 from subtroupe.subtitles.norms import Norms
+from subtroupe.subtitles.scoring.new_words import NewWord
 from subtroupe.subtitles.scoring.submqm import Error
 from subtroupe.subtitles.script import Sentence
 
@@ -95,6 +97,8 @@ class EpisodeStarted(Event, frozen=True, tag="episode_started"):
     only_refit: bool = False  # Nothing is translated, not even what is missing.
     overlapped: tuple[Edition, ...] = ()  # The takes of which it knows only the brief.
     wishes: dict[int, Wish] = {}  # By sentence.
+    dictionary: DictionaryUse = "off"
+    video: str = ""  # Its path, if translators may see and hear it.
 
 
 class Called(Event, frozen=True):
@@ -193,6 +197,7 @@ class Drafted(Decision, frozen=True, tag="drafted"):
     terms: tuple[Term, ...]
     rejections: tuple[Rejection, ...]
     facts: tuple[Fact, ...] = ()  # From the web.
+    senses: tuple[Idiom, ...] = ()  # From the dictionary.
 
 
 class Judged(Decision, frozen=True, tag="judged"):
@@ -330,6 +335,7 @@ class LearningStarted(Event, frozen=True, tag="learning_started"):
     epochs: tuple[int, ...]
     auditions: bool  # All translators draft every sentence that is studied.
     code_version: str
+    dictionary: DictionaryUse = "off"
 
 
 class Proposed(Decision, frozen=True, tag="proposed"):
@@ -372,6 +378,7 @@ class ScoringStarted(Event, frozen=True, tag="scoring_started"):
     translations: dict[int, str]
     terms: tuple[Term, ...]  # With the renderings that they most often have.
     code_version: str
+    new_words: dict[int, tuple[NewWord, ...]] = {}  # By row.
 
 
 class Assessed(Decision, frozen=True, tag="assessed"):
@@ -379,6 +386,33 @@ class Assessed(Decision, frozen=True, tag="assessed"):
     marks: dict[str, int]  # MuSC's.
     unfounded: int = 0  # Errors that were dropped, since the words that they quote are not there.
     failure: str = ""
+
+
+class Weighed(Decision, frozen=True, tag="weighed"):
+    """By a judge who was told what each line's new words mean."""
+
+    marks: dict[int, int]  # From 0 to 100.
+    rejections: tuple[Rejection, ...]
+
+
+class WordsStarted(Event, frozen=True, tag="words_started"):
+    """Work on the items of a data set: translating them with their definitions, or as a test."""
+
+    title: str
+    source_language: str
+    language: str
+    model: str
+    preset: Preset
+    policy: Policy
+    norms: Norms
+    items: tuple[NewWord, ...]
+    code_version: str
+    dictionary: DictionaryUse = "off"
+
+
+class Exemplified(Decision, frozen=True, tag="exemplified"):
+    items: dict[int, NewWord]  # With their translations and spans.
+    rejections: tuple[Rejection, ...]
 
 
 class ScoringFinished(Decision, frozen=True, tag="scoring_finished"):
@@ -430,6 +464,9 @@ StoredEvent = (
     | Approved
     | SentBack
     | Undone
+    | Weighed
+    | WordsStarted
+    | Exemplified
 )
 
 

@@ -43,6 +43,7 @@ def ranges(numbers: tuple[int, ...] | list[int]) -> str:
 
 
 Effort = Literal["low", "medium", "high"]
+DictionaryUse = Literal["off", "pasted", "search"]
 
 
 class Preset(Value, frozen=True):
@@ -187,6 +188,8 @@ class Route(Value, frozen=True):
     reason: str
     translators: tuple[str, ...]
     tools: tuple[str, ...] = ()
+    look_up: tuple[str, ...] = ()  # Its likely slang and unknown words, or all its text.
+    evidence: dict[str, str] = {}  # Why it may have each tool for picture or sound.
 
 
 class Rejection(Value, frozen=True):
@@ -226,6 +229,14 @@ class ToolCall(Value, frozen=True):
     arguments: str  # As JSON.
 
 
+FOOTAGE = "footage"  # In place of a role, for what is read out of a video.
+
+
+class Frame(Value, frozen=True):
+    at_ms: int
+    jpeg: str  # In base 64.
+
+
 class Reply(Value, frozen=True):
     """A model's reply, in the same terms for every provider."""
 
@@ -234,6 +245,7 @@ class Reply(Value, frozen=True):
     failure: str = ""  # Why it holds no answer: refused, cut off, too long for the context.
     tool_calls: tuple[ToolCall, ...] = ()
     turn: str = ""  # With tool calls: the message in the provider's own JSON, to be sent back.
+    frames: tuple[Frame, ...] = ()  # A tool's.
 
 
 class AcceptedLine(Value, frozen=True):

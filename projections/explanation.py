@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
-from subtroupe.events.entries import Conflict, Memory
+from subtroupe.events.entries import Conflict, Idiom, Memory
 from subtroupe.events.lessons import Casting, Rule
 from subtroupe.events.stored import (
     Briefed,
@@ -24,7 +24,17 @@ from subtroupe.events.stored import (
     Segmented,
     ToolUsed,
 )
-from subtroupe.events.values import Candidate, Link, Notes, Pointer, Route, Scene, scene_of
+from subtroupe.events.values import (
+    FOOTAGE,
+    Candidate,
+    Frame,
+    Link,
+    Notes,
+    Pointer,
+    Route,
+    Scene,
+    scene_of,
+)
 from subtroupe.projections.relevance import terms_in
 from subtroupe.subtitles.script import Sentence
 
@@ -66,6 +76,8 @@ class SentenceExplanation(msgspec.Struct):
     links: list[Link] = []
     conflicts: list[Conflict] = []
     tools: list[ToolUsed] = []
+    senses: list[Idiom] = []  # That its translators took from the dictionary.
+    frames: list[Frame] = []  # That they were shown.
     candidates: list[Candidate] = []  # The chosen one first.
     edits: list[Edit] = []
     setbacks: list[Setback] = []
@@ -125,9 +137,16 @@ def explain(
     cited = dict.fromkeys(cause for decision in told.decisions for cause in decision.causes)
     own = [calls[c] for c in cited if c in calls and sentence_id in calls[c].work.sentences]
     told.calls = [call for call in own if isinstance(call, ModelCalled)]
-    told.tools = [call for call in own if isinstance(call, ToolUsed)]
+    uses = [call for call in own if isinstance(call, ToolUsed) and _is_about(call, sentence_id)]
+    told.tools = [use for use in uses if use.work.role != FOOTAGE]
+    told.frames = [frame for use in uses for frame in use.reply.frames]
     told.usd = sum(call.usd / len(call.work.sentences) for call in told.calls)
     return told
+
+
+def _is_about(use: ToolUsed, sentence: int) -> bool:
+    """One that names no line may bear on any in its draft."""
+    return bool(msgspec.json.decode(use.arguments).get("id", sentence) == sentence)
 
 
 def _add(told: SentenceExplanation, decision: Decision) -> None:
@@ -141,6 +160,9 @@ def _add(told: SentenceExplanation, decision: Decision) -> None:
         told.conflicts += [c for c in decision.conflicts if c.evidence.cue == told.sentence.cues[0]]
     elif isinstance(decision, Routed):
         told.route = next(route for route in decision.routes if route.sentence == number)
+    elif isinstance(decision, Drafted):
+        own = (s for s in decision.senses if s.evidence.cue == told.sentence.cues[0])
+        told.senses = list(dict.fromkeys([*told.senses, *own]))
     elif isinstance(decision, Judged):
         told.candidates = next(
             list(v.candidates) for v in decision.verdicts if v.sentence == number

@@ -1,15 +1,26 @@
 """Which entries of memory bear on a text. A request carries no others, so it does not grow."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from msgspec.structs import replace
 
-from subtroupe.events.entries import TROUPE, Address, Ban, Character, Entry, Fact, Memory, Term
+from subtroupe.events.entries import (
+    TROUPE,
+    Address,
+    Ban,
+    Character,
+    Entry,
+    Fact,
+    Idiom,
+    Memory,
+    Term,
+)
 from subtroupe.projections.accepted_lines import most_alike
 from subtroupe.projections.memory import as_of, filtered
 from subtroupe.subtitles.inline_tags import untagged
 from subtroupe.subtitles.script import Sentence
 from subtroupe.subtitles.terms import mention_test, mentions, uses
+from subtroupe.subtitles.words import has_form_of
 
 _MAIN_CAST = 8
 _EXAMPLES_A_PASSAGE = 3
@@ -45,7 +56,8 @@ def bans_broken(source: str, text: str, bans: Iterable[Ban]) -> list[Ban]:
 
 
 def for_episode(memory: Memory, texts: Iterable[str]) -> Memory:
-    is_said = mention_test(untagged("\n".join(texts)))
+    text = untagged("\n".join(texts))
+    is_said = mention_test(text)
     # People speak in episodes in which nobody says their names.
     cast = set(list(dict.fromkeys(character.name for character in memory.characters))[:_MAIN_CAST])
     cast |= {c.name for c in memory.characters if any(map(is_said, c.names))}
@@ -53,7 +65,7 @@ def for_episode(memory: Memory, texts: Iterable[str]) -> Memory:
     cast |= {n for a in memory.addresses if a.evidence.is_users for n in (a.speaker, a.listener)}
     locked = {term.source for term in memory.terms}
     return replace(
-        _bearing(memory, lambda source: source in cast or is_said(source), cast),
+        _bearing(memory, text, cast, cast),
         recurring={
             n: called for n, called in memory.recurring.items() if n not in locked and is_said(n)
         },
@@ -84,7 +96,7 @@ def for_passage(
     cast = {c.name for c in memory.characters if any(map(is_there, c.names))}
     memory = as_of(memory, episode, sentences[0].cues[0], sentences[-1].cues[-1])
     return replace(
-        _bearing(memory, mention_test(text), cast),
+        _bearing(memory, text, cast),
         story="",
         recurring={},
         examples=most_alike(memory.examples, texts, max(_EXAMPLES_A_PASSAGE, len(texts) // 5)),
@@ -94,16 +106,23 @@ def for_passage(
 def for_lines(memory: Memory, texts: Iterable[str]) -> Memory:
     """Less the entries on words that these lines of a passage do not have."""
     cast = {character.name for character in memory.characters}
-    return _bearing(memory, mention_test(untagged("\n".join(texts))), cast)
+    return _bearing(memory, untagged("\n".join(texts)), cast)
 
 
-def _bearing(memory: Memory, is_said: Callable[[str], bool], cast: set[str]) -> Memory:
+def senses_in(text: str, memory: Memory) -> list[Idiom]:
+    """Those that were settled by the dictionary, in whatever form the text has their words."""
+    return [i for i in memory.idioms if i.cited and has_form_of(text, i.source, i.cited.language)]
+
+
+def _bearing(memory: Memory, text: str, cast: set[str], as_said: Container[str] = ()) -> Memory:
+    is_said, senses = mention_test(text), senses_in(text, memory)
+
     def bears(entry: Entry) -> bool:
         if isinstance(entry, Character):
             return entry.name in cast
         if isinstance(entry, Address):
             return {entry.speaker, entry.listener} <= cast
         source = entry.subject if isinstance(entry, Fact) else entry.source
-        return not source or is_said(source)
+        return not source or source in as_said or is_said(source) or entry in senses
 
     return filtered(memory, bears)

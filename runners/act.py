@@ -69,6 +69,7 @@ class Act:
         self, routes: Sequence[Route], causes: Sequence[Decision], to_beat: dict[int, Candidate]
     ) -> list[Drafted]:
         tools = {route.sentence: route.tools for route in routes}
+        flagged = {route.sentence: route for route in routes if route.look_up or route.evidence}
         shares: dict[str, list[int]] = {}
         for route in routes:
             for translator in route.translators:
@@ -83,6 +84,7 @@ class Act:
                 2 if to_beat else 1,
                 to_beat=to_beat,
                 tools=tuple(sorted({tool for number in ids for tool in tools[number]})),
+                flagged={number: flagged[number] for number in ids if number in flagged},
             )
             for translator, share in shares.items()
             for ids in self._packed(share, self.take.job.preset.passage_sentences)

@@ -6,10 +6,10 @@ from pathlib import Path
 from subtroupe.errors import BadInput
 from subtroupe.projections.series import Flags
 from subtroupe.runners.flags import approved_cues, flags_on
-from subtroupe.runners.glossaries.spreadsheet import as_csv
 from subtroupe.runners.outputs import require_writable, write_file
 from subtroupe.runners.plan import Plan
 from subtroupe.runners.report import FileReport, LineChange, Report
+from subtroupe.runners.tables import as_csv
 from subtroupe.runners.task import Task
 from subtroupe.subtitles.document import clock
 from subtroupe.subtitles.reading import parse

@@ -13,29 +13,38 @@ from subtroupe.actors.gateway.connection import (
     DEFAULT_CLAUDE,
     DEFAULT_OFFLINE,
     FREE,
+    NEOAMT,
     OFFLINE,
     OPENAI,
     PROVIDERS,
     SEARXNG,
+    Aids,
     Connection,
     Price,
     is_loopback,
     listed_prices,
 )
 from subtroupe.actors.gateway.ledger import Limits
-from subtroupe.actors.gateway.offline.download import model_folder
+from subtroupe.actors.gateway.local.download import model_folder
+from subtroupe.actors.gateway.local.models import speech_model_folder
 from subtroupe.actors.gateway.offline.families import Family, t5_direction, unsupported_pair
 from subtroupe.actors.gateway.offline.pieces import tokenizer_file
 from subtroupe.actors.translator import TRANSLATORS
 from subtroupe.errors import BadInput
 from subtroupe.events.stored import RunStarted
 from subtroupe.events.values import Effort, Preset
-from subtroupe.runners.settings import PriceSetting, RoleSetting, Settings, checked_url
+from subtroupe.runners.settings import (
+    PriceSetting,
+    RoleSetting,
+    Settings,
+    checked_url,
+    folder_or_name,
+)
 from subtroupe.runners.store import Store
 
 _SHORTHANDS = {ANTHROPIC: DEFAULT_CLAUDE, OFFLINE: DEFAULT_OFFLINE}
 _A_DAY_S = 24 * 3600
-_AS_MANY_AS_COME = 10_000
+_UNBOUNDED = {"concurrency": 10_000, "most_concurrency": 10_000}
 
 
 def model_for(settings: Settings, last_run: RunStarted | None) -> str:
@@ -48,52 +57,53 @@ def model_for(settings: Settings, last_run: RunStarted | None) -> str:
 def choose_connection(
     settings: Settings, last_run: RunStarted | None, imported: bool
 ) -> Connection:
+    """For one model, with no regard to those that roles may have."""
     model = model_for(settings, last_run)
     provider = model.partition(":")[0]
-    known = PROVIDERS[provider]
-    first, most = (settings.concurrency or n for n in (known.concurrency, known.most_concurrency))
+    if provider == NEOAMT:
+        raise BadInput(
+            f"{model} can only translate: name it in the settings, as in roles.colloquial.model"
+        )
     if settings.batch and provider != ANTHROPIC:
         raise BadInput(f"--batch needs Claude, and the model is {model}")
-    if provider == OFFLINE:
-        if settings.base_url and not settings.model:
-            raise BadInput(
-                "--base-url needs a model: --model openai:NAME, ollama:NAME or anthropic"
-            )
-        if settings.ray not in ("local", "none"):
-            first = most = _AS_MANY_AS_COME  # They wait for a node with a free core.
-        return Connection(model, "", FREE, first, most, timeout_s=_A_DAY_S)
     same_provider = last_run and last_run.model.startswith(f"{provider}:")
-    url = _base_url(
-        settings, provider, last_run.base_url if last_run and same_provider else None, imported
-    )
-    others = sorted(set(role_models(settings, model).values()))
-    connection = Connection(
-        model,
-        url,
-        _price(settings, model, url, settings.price),
-        first,
-        most,
-        settings.timeout,
-        settings.patience,
-        settings.context_tokens,
-        searxng=settings.searxng or "",
-        others=tuple((other, _price(settings, other, url, None)) for other in others),
-    )
-    if not settings.batch:
-        return connection
-    # A batch expires after a day, and then ends within the hour.
-    sizes = {"concurrency": _AS_MANY_AS_COME, "most_concurrency": _AS_MANY_AS_COME}
-    return replace(connection, batch=True, timeout_s=_A_DAY_S + 3600, **sizes)
+    remembered = last_run.base_url if last_run and same_provider else None
+    if provider != OFFLINE:
+        url = _base_url(settings.base_url, provider, remembered, imported)
+        return _connection(settings, model, url, settings.price)
+    if settings.base_url and not settings.model:
+        raise BadInput("--base-url needs a model: --model openai:NAME, ollama:NAME or anthropic")
+    connection = replace(_connection(settings, model, "", None), timeout_s=_A_DAY_S)
+    # On a cluster they wait for a node with a free core.
+    return connection if settings.ray in ("local", "none") else replace(connection, **_UNBOUNDED)
+
+
+def with_role_models(connection: Connection, settings: Settings) -> Connection:
+    urls = {
+        _full_name(s.model): s.base_url for _, s in _by_role(settings) if s.model and s.base_url
+    }
+    others = []
+    for model in sorted(set(role_models(settings, connection.model).values())):
+        is_trained = model.startswith(f"{NEOAMT}:")
+        url = _base_url(urls.get(model), NEOAMT, None, False) if is_trained else connection.base_url
+        others.append(_connection(settings, model, url, None))
+    return replace(connection, others=tuple(others))
 
 
 def role_models(settings: Settings, model: str) -> dict[str, str]:
     """One for another provider is passed over, so that one settings file serves all series."""
+    for role, own in _by_role(settings):
+        is_trained = (own.model or "").startswith(f"{NEOAMT}:")
+        if is_trained and role not in TRANSLATORS:
+            raise BadInput(f"roles.{role}: {own.model} can only translate")
+        if own.base_url and not is_trained:
+            raise BadInput(f"roles.{role}: only a neoamt model has a base_url of its own")
     named = {role: _full_name(own.model) for role, own in _by_role(settings) if own.model}
-    provider = model.partition(":")[0]
+    providers = {model.partition(":")[0], NEOAMT} - {OFFLINE}
     return {
         role: other
         for role, other in named.items()
-        if other != model and other.startswith(f"{provider}:") and provider != OFFLINE
+        if other != model and other.partition(":")[0] in providers
     }
 
 
@@ -125,13 +135,21 @@ def lacks_pair(connection: Connection, source: str, target: str) -> BadInput | N
     return None
 
 
-def made_ready(connection: Connection, cache: Path) -> Connection:
-    """Downloads the model or tries the key, so that neither can fail once Ray has started."""
-    if connection.provider == OFFLINE:
-        folder = model_folder(connection.name, cache / "models")
-        tokenizer_file(folder, "source")
-        return replace(connection, folder=str(folder))
+def made_ready(connection: Connection, settings: Settings, *, hears: bool = False) -> Connection:
+    """Downloads the models and tries the keys, so that neither can fail once Ray has started."""
+    speech = speech_model_folder(settings.speech_model, settings.cache) if hears else ""
+    aids = Aids(str(Store(settings.store).dictionary), str(settings.cache), str(speech))
+    for trained in (other for other in connection.others if other.provider == NEOAMT):
+        _require_server(trained)
+    if connection.provider != OFFLINE:
+        _require_server(connection)
+        return replace(connection, aids=aids)
+    folder = model_folder(connection.name, settings.cache / "models", ("t5",))
+    tokenizer_file(folder, "source")
+    return replace(connection, folder=str(folder), aids=aids)
 
+
+def _require_server(connection: Connection) -> None:
     from subtroupe.actors.gateway.chat.preflight import check_server
 
     provider = PROVIDERS[connection.provider]
@@ -141,7 +159,6 @@ def made_ready(connection: Connection, cache: Path) -> Connection:
             f"{connection.model} needs {provider.key_variable}: set it, or name another --model"
         )
     check_server(connection)
-    return connection
 
 
 def new_limits(settings: Settings) -> Limits:
@@ -156,16 +173,34 @@ def _full_name(model: str) -> str:
             f"unknown model {model!r}: "
             "use anthropic[:NAME], openai:NAME, ollama:NAME or offline[:NAME]"
         )
-    folder = Path(name).expanduser()
-    if provider == OFFLINE and (folder.is_dir() or name.startswith((".", "/", "~"))):
-        name = str(folder.resolve())
-    return f"{provider}:{name}"
+    return f"{provider}:{folder_or_name(name) if provider == OFFLINE else name}"
 
 
-def _base_url(settings: Settings, provider: str, remembered: str | None, imported: bool) -> str:
+def _connection(settings: Settings, model: str, url: str, price: PriceSetting | None) -> Connection:
+    provider = model.partition(":")[0]
+    known = PROVIDERS[provider]
+    connection = Connection(
+        model,
+        url,
+        FREE if provider == OFFLINE else _price(settings, model, url, price),
+        settings.concurrency or known.concurrency,
+        settings.concurrency or known.most_concurrency,
+        settings.timeout,
+        settings.patience,
+        settings.context_tokens,
+        searxng=settings.searxng or "",
+    )
+    if not (settings.batch and provider == ANTHROPIC):
+        return connection
+    # A batch expires after a day, and then ends within the hour.
+    halved = Price(*(rate * BATCH_SHARE for rate in connection.price.rates))
+    return replace(connection, price=halved, batch=True, timeout_s=_A_DAY_S + 3600, **_UNBOUNDED)
+
+
+def _base_url(given: str | None, provider: str, remembered: str | None, imported: bool) -> str:
     default, variable = PROVIDERS[provider].default_url, PROVIDERS[provider].url_variable
     try:
-        if stated := settings.base_url or os.environ.get(variable):
+        if stated := given or os.environ.get(variable):
             return checked_url(stated)
     except ValueError as error:
         raise BadInput(f"{variable}: {error}") from None
@@ -178,7 +213,7 @@ def _base_url(settings: Settings, provider: str, remembered: str | None, importe
 def _price(settings: Settings, model: str, url: str, given: PriceSetting | None) -> Price:
     stated = given or settings.prices.get(model)
     if price := Price(**stated.model_dump()) if stated else listed_prices().get(model):
-        return Price(*(rate * BATCH_SHARE for rate in price.rates)) if settings.batch else price
+        return price
     if is_loopback(url) or settings.token_cap:
         return FREE
     raise BadInput(

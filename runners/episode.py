@@ -56,8 +56,9 @@ async def translate_passages(take: Take) -> None:
     for wave in filter(None, [trial, *waves(parts[len(trial) :], preset.in_order)]):
         # All are cut before any is begun, so that none sees a neighbour that happened to finish.
         by_act = await together([act.translate() for act in acts_of(take, wave)])
-        drafts = [drafted for some in by_act for drafted in some if drafted.terms or drafted.facts]
-        await remember(take, [Memory(terms=d.terms, facts=d.facts) for d in drafts], drafts)
+        drafts = [d for some in by_act for d in some if d.terms or d.facts or d.senses]
+        proposals = [Memory(terms=d.terms, facts=d.facts, idioms=d.senses) for d in drafts]
+        await remember(take, proposals, drafts)
         if wave is trial and not take.transcript.translations:
             break
 

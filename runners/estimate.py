@@ -7,6 +7,7 @@ from subtroupe.actors.gateway.connection import Price
 from subtroupe.events.stored import LearningStarted, ScoringStarted
 from subtroupe.events.values import Usage
 from subtroupe.projections.spend import Spend
+from subtroupe.subtitles.scoring.new_words import NewWord
 from subtroupe.subtitles.scoring.rows import windows_of
 from subtroupe.subtitles.script import Sentence
 
@@ -86,7 +87,15 @@ def estimate_scoring(files: Sequence[ScoringStarted], price: Price) -> Spend:
     tokens = sum(len(text.encode()) + 20 for text in texts) // 4
     first = min(calls, 1)
     usage = Usage(tokens + 200 * calls, 200 * calls, 1200 * (calls - first), 1200 * first)
-    return _spend(calls, usage, price)
+    weighed = [word for file in files for words in file.new_words.values() for word in words]
+    return _spend(calls, usage, price) + estimate_words(weighed, 10, 400, price)
+
+
+def estimate_words(items: Sequence[NewWord], a_call: int, prompt: int, price: Price) -> Spend:
+    """For one pass over the items of a data set. `prompt` is the tokens that each call repeats."""
+    calls = -(-len(items) // a_call)
+    tokens = sum(len(f"{item.text * 2}{item.definition}".encode()) + 60 for item in items) // 4
+    return _spend(calls, Usage(tokens + prompt * calls, 50 * len(items)), price)
 
 
 def _spend(calls: int, usage: Usage, price: Price) -> Spend:

@@ -9,14 +9,23 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from subtroupe.actors.gateway.connection import OFFLINE, Connection, Price
+from subtroupe.actors.dictionary.entry import filed_under
+from subtroupe.actors.dictionary.volume import volumes_in
+from subtroupe.actors.gateway.connection import NEOAMT, OFFLINE, Connection, Price
+from subtroupe.errors import BadInput
 from subtroupe.events.digest import digest_text
 from subtroupe.events.entries import Memory
 from subtroupe.events.stored import LearningStarted, RedoOrdered, SplitRecorded, UsersWord
-from subtroupe.events.values import AcceptedLine, Preset
+from subtroupe.events.values import AcceptedLine, DictionaryUse, Preset
 from subtroupe.projections.dependencies import outdated
 from subtroupe.projections.series import FinishedTake, Series
-from subtroupe.runners.choosing import choose_connection, role_efforts, role_models, searcher_for
+from subtroupe.runners.choosing import (
+    choose_connection,
+    role_efforts,
+    role_models,
+    searcher_for,
+    with_role_models,
+)
 from subtroupe.runners.estimate import ROLE_SHARES
 from subtroupe.runners.presets import PRESETS, adjusted, for_offline
 from subtroupe.runners.report import LearningReport
@@ -25,6 +34,7 @@ from subtroupe.runners.store import IMPORTED_FILE, Store
 from subtroupe.runners.task import Task
 from subtroupe.subtitles.corrections import Correction
 from subtroupe.subtitles.recurring import recurring_names
+from subtroupe.subtitles.video import FOOTAGE_SUFFIXES
 
 
 @dataclass
@@ -69,15 +79,16 @@ class Plan:
     def preset(self) -> Preset:
         remembered = self.state.last_run.preset if self.state.last_run else "standard"
         preset = adjusted(PRESETS[self.settings.quality or remembered], self.settings)
+        preset = replace(preset, models=role_models(self.settings, self.connection.model))
         if self.connection.provider == OFFLINE:
             return for_offline(preset)
-        models = role_models(self.settings, self.connection.model)
-        return replace(preset, models=models, efforts=role_efforts(self.settings))
+        return replace(preset, efforts=role_efforts(self.settings))
 
     @cached_property
     def connection(self) -> Connection:
         imported = (self.folder / IMPORTED_FILE).exists()
-        return choose_connection(self.settings, self.state.last_run, imported)
+        own = choose_connection(self.settings, self.state.last_run, imported)
+        return with_role_models(own, self.settings)
 
     @cached_property
     def price(self) -> Price:
@@ -92,6 +103,29 @@ class Plan:
     @cached_property
     def web(self) -> str:
         return searcher_for(self.connection, self.preset) if self.may_search_web else ""
+
+    def dictionary(self, source_language: str) -> DictionaryUse:
+        """How it is used, if it has the language and any translator can use it."""
+        use, connection = self.settings.dictionary, self.connection
+        can_use = connection.provider != OFFLINE and (self.preset.tools or use == "pasted")
+        has_trained = any(other.provider == NEOAMT for other in connection.others)
+        if use == "off" or not self.preset.retrieval or not (can_use or has_trained):
+            return "off"
+        return use if self._dictionary_languages & {filed_under(source_language), ""} else "off"
+
+    def video(self, task: Task) -> str:
+        """The one that its translators may see and hear."""
+        if self.settings.video and (self.connection.provider == OFFLINE or not self.preset.tools):
+            raise BadInput(
+                "--video needs translators with tools: a chat model, and not --quality draft"
+            )
+        file = task.source.video.file
+        is_usable = self.settings.video and file and file.suffix.lower() in FOOTAGE_SUFFIXES
+        return str(file.absolute()) if file and is_usable else ""
+
+    @cached_property
+    def _dictionary_languages(self) -> set[str]:
+        return {name for v in volumes_in(self.store.dictionary) for name in v.colophon.languages}
 
     @property
     def needs_model(self) -> bool:

@@ -64,7 +64,7 @@ def redo_cue(
             plan.state.apply("", request)
         plan_translation(plan, task)
         if not dry_run:  # So that a missing key leaves no request behind.
-            plan.connection = made_ready(plan.connection, settings.cache)
+            plan.connection = made_ready(plan.connection, settings)
         return _perform(plan, observer, dry_run)
 
 
@@ -166,4 +166,4 @@ def _task(path: Path, started: EpisodeStarted, settings: Settings) -> Task:
 
 
 def _without_learning(settings: Settings | None) -> Settings:
-    return (settings or load_settings()).model_copy(update={"learn": False})
+    return (settings or load_settings()).model_copy(update={"learn": False, "video": False})

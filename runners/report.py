@@ -65,6 +65,8 @@ class SeriesPlan(msgspec.Struct):
     web: str = ""  # Who is sent phrases of the script, if anyone is.
     learning: list[LearningReport] = []  # Its estimate is part of the above.
     is_batched: bool = False
+    has_dictionary: bool = False
+    videos: int | None = None  # With --video, how many of the episodes have one.
 
 
 class Report(msgspec.Struct):

@@ -16,8 +16,9 @@ from pydantic_settings import (
 )
 
 from subtroupe.actors.gateway.connection import is_loopback
+from subtroupe.actors.gateway.local.models import DEFAULT_EMBEDDING_MODEL, DEFAULT_SPEECH_MODEL
 from subtroupe.errors import BadInput
-from subtroupe.events.values import Effort
+from subtroupe.events.values import DictionaryUse, Effort
 from subtroupe.subtitles.languages import find_language
 from subtroupe.subtitles.norms import Norms, norms_for
 
@@ -27,6 +28,15 @@ Usd = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 OneLine = Annotated[str, Field(pattern=r"^[^\r\n]{0,4}$")]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+def folder_or_name(name: str) -> str:
+    """A model's folder as an absolute path, or else its name on the hub."""
+    folder = Path(name).expanduser()
+    return str(folder.resolve()) if folder.is_dir() or name.startswith((".", "/", "~")) else name
+
+
+ModelName = Annotated[str, Field(min_length=1), AfterValidator(folder_or_name)]
 
 
 def checked_url(url: str) -> str:
@@ -50,6 +60,7 @@ class PriceSetting(BaseModel, extra="forbid"):
 class RoleSetting(BaseModel, extra="forbid"):
     model: str | None = None
     effort: Effort | None = None
+    base_url: Annotated[str, AfterValidator(checked_url)] | None = None  # Of a neoamt model.
 
 
 RoleName = Literal[
@@ -114,6 +125,10 @@ class Settings(BaseSettings):
     retrieval: bool = True
     revision: bool = True
     translators: Literal["routed", "one", "merged"] = "routed"
+    dictionary: DictionaryUse = "search"
+    embedding_model: ModelName = DEFAULT_EMBEDDING_MODEL
+    video: bool = False
+    speech_model: ModelName = DEFAULT_SPEECH_MODEL
     searxng: Annotated[str, AfterValidator(checked_url)] | None = None
     ray: Annotated[str, AfterValidator(_host)] = "local"
     batch: bool = False
@@ -153,6 +168,10 @@ class Settings(BaseSettings):
         cluster = str(here.get("ray", "local"))
         hosts = {name: str(here.get(name, "//localhost")) for name in ("base_url", "searxng")}
         hosts |= {} if cluster in ("local", "none") else {"ray": f"//{cluster}"}
+        roles = here.get("roles")
+        for role, own in roles.items() if isinstance(roles, dict) else ():
+            if isinstance(own, dict) and "base_url" in own:
+                hosts[f"roles.{role}.base_url"] = str(own["base_url"])
         for name, url in hosts.items():
             if here != users and not is_loopback(url):
                 raise BadInput(f"{SETTINGS_FILE}: a remote {name} belongs in {users_file}")

@@ -46,6 +46,8 @@ def start_of(plan: Plan, task: Task, seen: Series, overlapped: Sequence[Edition]
         notes=_notes(plan, task),
         links=_worded(_links(plan, task), task, seen) if plan.preset.look_ahead else (),
         web=plan.web,
+        dictionary=plan.dictionary(task.source.language),
+        video=plan.video(task),
         only_refit=plan.state.locked_take(language, episode) is not None,
         wishes=steps.wishes(parse(task.source.text).cues, task.sentences) if steps.standing else {},
     )

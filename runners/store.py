@@ -52,6 +52,7 @@ class Store:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.ledger = root / "spend.sqlite"
+        self.dictionary = root / "dictionary"
         self._index = root / "index.sqlite"
 
     def folder(self, series: str) -> Path:
@@ -70,6 +71,10 @@ class Store:
         self._make_private(self.root / "series")
         self.folder(series).mkdir(0o700, exist_ok=True)
         return self.folder(series)
+
+    def make_dictionary_folder(self) -> Path:
+        self._make_private(self.dictionary)
+        return self.dictionary
 
     @contextmanager
     def locked(

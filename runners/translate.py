@@ -100,7 +100,8 @@ def carry_out(plans: Sequence[Plan], report: Report, observer: Observer, *, dry_
             append_to(plan.store.make_folder(plan.name), *plan.edits)
         _restore(plan, observer)
         if plan.needs_model:
-            plan.connection = made_ready(plan.connection, plan.settings.cache)
+            hears = any(map(plan.video, plan.to_translate))
+            plan.connection = made_ready(plan.connection, plan.settings, hears=hears)
     if busy := _able(plans, report):
         Run(busy, report, observer).perform()
 
@@ -140,6 +141,8 @@ def _announce(plan: Plan, observer: Observer) -> SeriesPlan:
         plan.web,
         learning,
         plan.connection.batch,
+        any(plan.dictionary(task.source.language) != "off" for task in plan.to_translate),
+        sum(bool(plan.video(task)) for task in plan.to_translate) if plan.settings.video else None,
     )
     observer.planned(summary)
     return summary

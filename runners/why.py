@@ -1,12 +1,14 @@
 """`why`: finds a cue's sentences in the log, with everything that was decided about them."""
 
 import re
+from base64 import b64decode
 from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
 from subtroupe.errors import BadInput
+from subtroupe.events.atomic import write_atomically
 from subtroupe.events.stored import (
     Called,
 )
@@ -47,6 +49,18 @@ def why(file: str | Path, cue: int | str, *, settings: Settings | None = None) -
     """`cue` is a cue's number, counted from the top of the file, or a time such as 12:34.5."""
     dossier = Dossier(Path(file), store_of(settings).origin_of(Path(file)))
     return explain_cue(dossier, find_cue(dossier.edits.theirs, cue).number)
+
+
+def save_frames(explanation: Explanation, folder: Path) -> list[Path]:
+    frames = {frame.at_ms: frame.jpeg for told in explanation.sentences for frame in told.frames}
+    if not frames:
+        raise BadInput(f"no frame was shown for cue {explanation.cue}")
+    folder.mkdir(parents=True, exist_ok=True)
+    name = re.sub(r"\W+", ".", f"{explanation.series} {explanation.episode}").strip(".")[:100]
+    paths = [folder / f"{name}.{clock(at_ms, '.').replace(':', '-')}.jpg" for at_ms in frames]
+    for path, jpeg in zip(paths, frames.values(), strict=True):
+        write_atomically(path, b64decode(jpeg))
+    return paths
 
 
 def explain_cue(

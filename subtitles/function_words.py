@@ -30,6 +30,24 @@ def everyday_words(language: str) -> frozenset[str]:
     return _listed(language, "everyday")
 
 
+def stand_ins(language: str) -> frozenset[str]:
+    return _listed(language, "stand_ins")
+
+
+def pointing_words(language: str) -> frozenset[str]:
+    return _listed(language, "pointing")
+
+
+def first_and_second_persons(language: str) -> frozenset[str]:
+    return _listed(language, "persons")
+
+
+def is_small_word(word: str, language: str) -> bool:
+    return any(
+        word in _listed(language, kind) for kind in _table().get(base_language(language), ())
+    )
+
+
 def negations_in(text: str, language: str) -> int:
     patterns = (re.escape(word).replace(r"\*", r"\w*") for word in _listed(language, "negations"))
     return len(

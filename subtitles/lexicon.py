@@ -19,3 +19,13 @@ def kind_of_word(word: str, language: str) -> Literal["common", "proper", "unkno
         if simplemma.lemmatize(word, lang=base_language(language))[:1].isupper()
         else "common"
     )
+
+
+def lemma_of(word: str, language: str) -> str:
+    """The word itself, in a language that has no list."""
+    import simplemma
+
+    try:
+        return simplemma.lemmatize(word, lang=base_language(language))
+    except ValueError:
+        return word

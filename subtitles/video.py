@@ -14,6 +14,7 @@ from subtroupe.subtitles.formats import ass
 from subtroupe.subtitles.languages import find_language
 
 READABLE_SUFFIXES = frozenset({".m4v", ".mkv", ".mov", ".mp4", ".webm"})
+FOOTAGE_SUFFIXES = READABLE_SUFFIXES | {".avi"}
 _TEXT_CODECS = {
     "ass": "ass",
     "ssa": "ass",
@@ -21,7 +22,7 @@ _TEXT_CODECS = {
     "webvtt": "vtt",
 } | dict.fromkeys(("srt", "subrip", "text"), "srt")
 # A playlist can be named like a video, and would otherwise be followed wherever it points.
-_ONLY_THIS_FILE = {"format_whitelist": "matroska,webm,mov,mp4", "protocol_whitelist": "file"}
+_ONLY_THIS_FILE = {"format_whitelist": "avi,matroska,webm,mov,mp4", "protocol_whitelist": "file"}
 
 
 class EmbeddedTrack(msgspec.Struct, frozen=True):
@@ -36,7 +37,7 @@ def read_tracks(
     video: Path, choose: Callable[[Sequence[EmbeddedTrack]], Sequence[EmbeddedTrack]]
 ) -> list[EmbeddedTrack]:
     """Lists every track, and reads the chosen ones in one pass over the video."""
-    with _opened(video) as container:
+    with opened(video) as container:
         tracks = [_described(stream) for stream in container.streams.subtitles]
         chosen = [container.streams[track.stream] for track in choose(tracks)]
         events: dict[int, list[tuple[int, int, str]]] = {stream.index: [] for stream in chosen}
@@ -50,7 +51,7 @@ def read_tracks(
 
 
 @contextmanager
-def _opened(video: Path) -> Iterator[Any]:
+def opened(video: Path) -> Iterator[Any]:
     try:
         import av
     except ImportError:

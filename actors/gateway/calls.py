@@ -5,12 +5,13 @@ from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct, json
 
-from subtroupe.events.values import Effort, Reply, ToolCall, Usage, Work
+from subtroupe.events.values import Effort, Frame, Reply, ToolCall, Usage, Work
 
 REFUSED = "the model refused"
 CUT_OFF = "the reply ran out of tokens"
 TOO_LONG = "the request is too long for the model's context"
 _SEARCH_BYTES = 60_000  # An allowance for the pages that one web search adds to a prompt.
+_FRAME_BYTES = 2000  # Of text that costs as much as a frame does.
 
 
 class Tool(Struct, frozen=True):
@@ -19,11 +20,12 @@ class Tool(Struct, frozen=True):
     schema: dict[str, Any]
 
 
-class Round(Struct, frozen=True):
+class Round(Struct, frozen=True, omit_defaults=True):
     """A reply that called tools, and what each of them gave."""
 
     turn: str
     results: tuple[tuple[ToolCall, str], ...]
+    frames: dict[str, tuple[Frame, ...]] = {}  # By the call's id.
 
 
 class Prompt(Struct, frozen=True, omit_defaults=True):
@@ -41,6 +43,8 @@ class Prompt(Struct, frozen=True, omit_defaults=True):
     must_answer: bool = False  # The tools stay in the request, for the cache, but are closed.
     web_searches: int = 0  # That the provider may make. Such a prompt has no schema.
     is_effort_stated: bool = False  # By the user. Not every server takes one.
+    turns: tuple[tuple[str, str], ...] = ()  # What the model said, and was told, in plain text.
+    stops: tuple[str, ...] = ()
 
     @property
     def max_tokens(self) -> int:
@@ -110,6 +114,8 @@ def usage_bounds(request: Request) -> tuple[Usage, Usage]:
         return Usage(), Usage()
     searches = request.web_searches
     size = len(json.encode(request)) + searches * _SEARCH_BYTES
+    frames = (frame for each in request.rounds for some in each.frames.values() for frame in some)
+    size += sum(_FRAME_BYTES - len(frame.jpeg) for frame in frames)
     return (
         Usage(size // 4, request.reply_tokens // 2, searches=searches),
         Usage(cache_write_tokens=size // 2, output_tokens=request.max_tokens, searches=searches),

@@ -15,6 +15,7 @@ from subtroupe.errors import BadInput
 from subtroupe.events.values import Usage
 
 ANTHROPIC, OPENAI, OLLAMA, OFFLINE = "anthropic", "openai", "ollama", "offline"
+NEOAMT = "neoamt"  # A trained translator, on an OpenAI-compatible server.
 DEFAULT_CLAUDE = "anthropic:claude-sonnet-5-6"
 DEFAULT_OFFLINE = "offline:google-t5/t5-small"
 SEARXNG = "searxng"
@@ -37,6 +38,7 @@ PROVIDERS = {
     ),
     OPENAI: Provider("https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", 16, 512),
     OLLAMA: Provider("http://127.0.0.1:11434", "OLLAMA_BASE_URL", "OLLAMA_API_KEY", 2, 16),
+    NEOAMT: Provider("http://127.0.0.1:8000/v1", "NEOAMT_BASE_URL", "NEOAMT_API_KEY", 16, 512),
     OFFLINE: Provider("", "", "", 2 * CORES, 2 * CORES),
 }
 
@@ -74,6 +76,14 @@ def listed_prices() -> dict[str, Price]:
     return msgspec.convert(table, dict[str, Price])
 
 
+class Aids(msgspec.Struct, frozen=True):
+    """The folders that the translators' tools need."""
+
+    dictionary: str = ""
+    cache: str = ""
+    speech_model: str = ""
+
+
 class Connection(msgspec.Struct, frozen=True):
     """Holds no key: a backend reads that from the environment."""
 
@@ -88,9 +98,8 @@ class Connection(msgspec.Struct, frozen=True):
     folder: str = ""  # Where an offline model lies.
     searxng: str = ""
     batch: bool = False  # Its prices are then halved already.
-    others: tuple[
-        tuple[str, Price], ...
-    ] = ()  # The models that some roles have, on the same server.
+    others: tuple["Connection", ...] = ()  # The models that some roles have.
+    aids: Aids = Aids()
 
     @property
     def provider(self) -> str:
@@ -107,8 +116,7 @@ class Connection(msgspec.Struct, frozen=True):
         return listed_prices()[DEFAULT_CLAUDE] if is_free else self.price
 
     def for_model(self, model: str) -> "Connection":
-        price = dict(self.others).get(model)
-        return msgspec.structs.replace(self, model=model, price=price) if price else self
+        return next((other for other in self.others if other.model == model), self)
 
     def key(self) -> str:
         variable = PROVIDERS[self.provider].key_variable

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import replace
 
+from subtroupe.actors.gateway import aids
 from subtroupe.actors.gateway.allowance import Allowance
 from subtroupe.actors.gateway.calls import (
     Backend,
@@ -18,12 +19,21 @@ from subtroupe.actors.gateway.calls import (
     usage_bounds,
 )
 from subtroupe.actors.gateway.chat import engine as chat_engine
-from subtroupe.actors.gateway.connection import ANTHROPIC, BATCH_SHARE, OFFLINE, OLLAMA, Connection
+from subtroupe.actors.gateway.chat import tagged
+from subtroupe.actors.gateway.connection import (
+    ANTHROPIC,
+    BATCH_SHARE,
+    NEOAMT,
+    OFFLINE,
+    OLLAMA,
+    Aids,
+    Connection,
+)
 from subtroupe.actors.gateway.dispatcher import Dispatcher
 from subtroupe.actors.gateway.ledger import Amount, Ledger, Limits
 from subtroupe.actors.gateway.offline import engine as offline_engine
 from subtroupe.actors.gateway.till import Till
-from subtroupe.actors.questions import Answer, Answered, Question
+from subtroupe.actors.questions import Answer, Answered, Question, SpotQuestion
 from subtroupe.actors.recorder import Recorder
 from subtroupe.actors.tools.kit import SEARCH_WEB, Query
 from subtroupe.errors import Stopped, SubtroupeError, disk_is_full
@@ -37,8 +47,10 @@ from subtroupe.subtitles.detection import best_rival
 
 if TYPE_CHECKING:
     from subtroupe.actors.gateway.chat.batches import Batches
+    from subtroupe.actors.gateway.workbench import Workbench
 
 UNRECORDED = "the log has no reply to this request"
+_ENGINES = {OFFLINE: offline_engine.answer, NEOAMT: tagged.answer}
 
 
 class Gateway:
@@ -61,6 +73,7 @@ class Gateway:
         self._dispatchers: dict[Connection, Dispatcher] = {}
         self._under_way: dict[tuple[str, str], asyncio.Task[Reply]] = {}
         self._allowances: dict[str, Allowance] = {}
+        self._workbenches: dict[Aids, Workbench] = {}
         self._spend = Spend()
 
     async def ask(self, question: Question[Answer]) -> Answered[Answer]:
@@ -78,12 +91,15 @@ class Gateway:
             # A reply that is being paid for gets recorded even if its asker has given up.
             return await asyncio.shield(self._under_way[key])
 
-        engine = offline_engine if job.model.startswith(f"{OFFLINE}:") else chat_engine
+        provider = job.model.partition(":")[0]
+        is_spotting = isinstance(question, SpotQuestion)
+        engine: Any = aids.spot if is_spotting else _ENGINES.get(provider, chat_engine.answer)
         try:
-            answer = await engine.answer(question, call)
+            answer = await engine(question, call)
         except Unanswered as failure:
             return Answered(None, str(failure), tuple(calls))
-        return Answered(cast(Answer, answer), "", tuple(calls))
+        # A trained model has each line in calls of its own, which go out in any order.
+        return Answered(answer, "", tuple(sorted(calls) if provider == NEOAMT else calls))
 
     async def rival_leads(self, texts: list[str], language: str) -> list[float]:
         """Asked here so that one process, and not every role's, holds the model for it."""
@@ -109,6 +125,8 @@ class Gateway:
         await self.drain()
         for dispatcher in self._dispatchers.values():
             await dispatcher.backend.close()
+        for workbench in self._workbenches.values():
+            workbench.close()
         if self._ledger:
             self._ledger.close()
 
@@ -123,7 +141,7 @@ class Gateway:
             return Reply("", failure=UNRECORDED)
         called: Called
         if isinstance(request, ToolUse):
-            reply = await self._tool_result(job, request, dispatcher.connection)
+            reply = await self._tool_result(job, request, self._connections[job.series])
             called = ToolUsed(work, request_hash, reply, request.tool, request.arguments)
         else:
             (sent, received, reply), seconds, usd = await self._buy(job, call, request, dispatcher)
@@ -181,6 +199,12 @@ class Gateway:
     async def _tool_result(self, job: Job, use: ToolUse, connection: Connection) -> Reply:
         if use.result:
             return Reply(use.result)
+        if use.tool in aids.TOOLS:
+            from subtroupe.actors.gateway.workbench import Workbench
+
+            if connection.aids not in self._workbenches:
+                self._workbenches[connection.aids] = Workbench(connection.aids)
+            return await self._workbenches[connection.aids].use(use, job.video)
         query = msgspec.json.decode(use.arguments, type=Query).query
         if use.tool == SEARCH_WEB:
             from subtroupe.actors.gateway.searxng import search_web

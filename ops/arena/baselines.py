@@ -62,7 +62,7 @@ class Meter:
 
 @asynccontextmanager
 async def _metered(settings: Settings) -> AsyncIterator[Meter]:
-    connection = made_ready(choose_connection(settings, None, False), settings.cache)
+    connection = made_ready(choose_connection(settings, None, False), settings)
     settings.store.mkdir(parents=True, exist_ok=True)
     with closing(Ledger(new_limits(settings))) as ledger:
         dispatcher = Dispatcher(connection, backend_for(connection), Till(ledger))

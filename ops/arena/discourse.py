@@ -61,7 +61,7 @@ def estimate_usd(items: list[Item], price: Price) -> float:
 
 def accuracies(items: list[Item], settings: Settings) -> dict[str, dict[str, float]]:
     """By context and kind, in percent. Equal marks count half, so that chance is 50."""
-    connection = made_ready(choose_connection(settings, None, False), settings.cache)
+    connection = made_ready(choose_connection(settings, None, False), settings)
     folders = {_SERIES: Store(settings.store).make_folder(_SERIES)}
 
     async def judge_all(troupe: Troupe) -> dict[str, dict[str, float]]:

@@ -11,6 +11,9 @@ from typing import Any
 from ops.simulator.pseudo import chance, filler, names_in, translate, word_lists
 from ops.simulator.request import Refused, Request
 from subtroupe.actors.assessing import MARKS
+from subtroupe.actors.dictionary import tags
+from subtroupe.actors.tools.kit import SEARCH_DICTIONARY
+from subtroupe.subtitles.languages import find_language
 from subtroupe.subtitles.scoring.submqm import JUDGED_TYPES
 
 RESCUE_SHARE = 0.15
@@ -25,15 +28,26 @@ _BEATS = 5  # And as many links, in each part of an episode.
 Json = dict[str, Any]
 
 
-def tool_to_call(request: Request) -> Json | None:
-    luck = chance(request.system, request.user)
-    uses_one = request.tools and request.may_call and not request.tool_results and luck < TOOL_SHARE
-    return (
-        request.tools[int(chance(request.user, "tool") * len(request.tools))] if uses_one else None
-    )
+def tool_call(request: Request) -> tuple[str, str] | None:
+    """A tool's name and arguments. A line's flag is always taken up."""
+    if not (request.tools and request.may_call) or request.tool_results:
+        return None
+    offered = {tool["name"] for tool in request.tools}
+    with suppress(ValueError, LookupError, TypeError):
+        for line in json.loads(request.user)["dialogue"]:
+            if "look_up" in line and SEARCH_DICTIONARY in offered:
+                return SEARCH_DICTIONARY, json.dumps(
+                    {"id": line["id"], "query": line["look_up"][0]}
+                )
+            for name in line.get("may_use", ()):
+                return name, json.dumps({"id": line["id"]})
+    if chance(request.system, request.user) >= TOOL_SHARE:
+        return None
+    tool = request.tools[int(chance(request.user, "tool") * len(request.tools))]
+    return tool["name"], _arguments_for(tool, request)
 
 
-def arguments_for(tool: Json, request: Request) -> str:
+def _arguments_for(tool: Json, request: Request) -> str:
     """About the request's first line, if it has lines."""
     arguments = example_of(tool["schema"])
     with suppress(ValueError, LookupError, TypeError, StopIteration):
@@ -47,6 +61,8 @@ def arguments_for(tool: Json, request: Request) -> str:
 def answer(request: Request) -> str:
     if "Original>" in request.user and not request.schema:
         return _answer_peer(request)
+    if request.system == tags.INSTRUCTION:
+        return _answer_in_tags(request)
     try:
         asked = json.loads(request.user)
         if "standings" in asked:
@@ -71,7 +87,7 @@ def example_of(schema: Json) -> object:
 class _Asked:
     def __init__(self, request: Request, fields: Json) -> None:
         self.fields = fields
-        self.role = request.system
+        self.role, self.results = request.system, request.tool_results
         self.language = _known(
             fields.get("into", "en").rpartition("[")[2].rstrip("]").partition("-")[0]
         )
@@ -87,6 +103,7 @@ def _answerer(request: Request, lines: list[Json]) -> Callable[[_Asked, list[Jso
     """Told by the reply's form, which a server without schemas reads from the prompt."""
     form = json.dumps(request.schema) if request.schema else request.system
     answerers = {
+        "spans": _exemplify,
         "severity": _assess,
         "pointers": _brief,
         "marks": _judge,
@@ -97,7 +114,9 @@ def _answerer(request: Request, lines: list[Json]) -> Callable[[_Asked, list[Jso
     for key, answerer in answerers.items():
         if f'"{key}"' in form or f"`{key}`" in form:
             return answerer
-    return _draft if "new_terms" in form else _refine
+    if any("new_words" in line for line in lines):
+        return _weigh
+    return _searched if "senses" in form else _draft if "new_terms" in form else _refine
 
 
 def _brief(asked: _Asked, lines: list[Json]) -> Json:
@@ -162,6 +181,36 @@ def _link(asked: _Asked, lines: list[Json]) -> Json:
 def _draft(asked: _Asked, lines: list[Json]) -> Json:
     drafted = [{"id": line["id"], "text": asked.translate(line)} for line in lines]
     return {"lines": drafted, "new_terms": []}
+
+
+def _searched(asked: _Asked, lines: list[Json]) -> Json:
+    """It relies on the first entry that it was shown for the first flagged word."""
+    drafted, senses = _draft(asked, lines), []
+    with suppress(StopIteration, LookupError, TypeError):
+        place, line = next(pair for pair in enumerate(lines) if "look_up" in pair[1])
+        entry, words = json.loads(asked.results[0])[0], drafted["lines"][place]["text"]
+        meaning, target = entry["text"].split("\n")[1], max(re.findall(r"\w+", words), key=len)
+        sense = {"source": line["look_up"][0], "entry": entry["entry"]}
+        senses.append(sense | {"meaning": meaning, "target": target})
+    return drafted | {"senses": senses}
+
+
+def _exemplify(asked: _Asked, lines: list[Json]) -> Json:
+    drafted = _draft(asked, lines)["lines"]
+    return {"lines": [line | {"spans": re.findall(r"\w+", line["text"])[-1:]} for line in drafted]}
+
+
+def _weigh(asked: _Asked, lines: list[Json]) -> Json:
+    scores = ((line["id"], round(100 * chance(line["translation"]))) for line in lines)
+    return {"lines": [{"id": n, "why": filler(CRITIQUE_TOKENS, n), "score": s} for n, s in scores]}
+
+
+def _answer_in_tags(request: Request) -> str:
+    heading, _, text = request.user.partition(":\n")
+    if not request.tool_results:
+        return tags.turn_of(filler(5, text), tags.SEARCH, max(text.split(), key=len))
+    language = _known(find_language(heading.partition(" into ")[2]) or "")
+    return tags.turn_of(filler(5, text), tags.TRANSLATION, translate(text, language, "tags", {}))
 
 
 def _refine(asked: _Asked, lines: list[Json]) -> Json:

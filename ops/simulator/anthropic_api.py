@@ -6,7 +6,7 @@ from hashlib import sha256
 from itertools import pairwise
 from typing import Any
 
-from ops.simulator.request import Refused, Reply, Request, tokens_in
+from ops.simulator.request import Refused, Reply, Request, image_in, tokens_in
 from ops.simulator.schemas import check_schema
 
 Json = dict[str, Any]
@@ -49,6 +49,7 @@ def read(body: Json) -> Request:
     # The schema is part of the prompt, so changing it voids the cache.
     prefix = sha256(json.dumps([body["model"], schema]).encode())
     tokens, prefixes = tokens_in(json.dumps(schema, separators=(",", ":"))) if schema else 0, []
+    images = [image_in(data) for block in blocks for data in _take_images(block)]
     for block in blocks:
         text = block.get("text") or json.dumps(
             {k: v for k, v in block.items() if k != "cache_control"}
@@ -63,7 +64,8 @@ def read(body: Json) -> Request:
         user=_text(turns[0]),
         schema=schema,
         max_tokens=body["max_tokens"],
-        input_tokens=tokens,
+        input_tokens=tokens + sum(cost for _, cost in images),
+        images=[data for data, _ in images],
         streamed=bool(body.get("stream")),
         tools=[
             {"name": t["name"], "description": t.get("description"), "schema": t["input_schema"]}
@@ -75,6 +77,19 @@ def read(body: Json) -> Request:
         searches_web=searches_web,
         cache_prefixes=prefixes,
     )
+
+
+def _take_images(block: Json) -> list[str]:
+    """Leaves a tool's result with its text alone."""
+    if block.get("type") != "tool_result" or isinstance(block["content"], str):
+        return []
+    parts, block["content"] = block["content"], _text(block["content"])
+    sources = [part["source"] for part in parts if part["type"] == "image"]
+    if any(
+        (source["type"], source["media_type"]) != ("base64", "image/jpeg") for source in sources
+    ):
+        raise Refused(400, "image.source: not a JPEG in base 64")
+    return [source["data"] for source in sources]
 
 
 def _check(body: Json) -> None:

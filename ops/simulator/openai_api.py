@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ops.simulator.request import Refused, Reply, Request, tokens_in
+from ops.simulator.request import Refused, Reply, Request, image_in, tokens_in
 from ops.simulator.schemas import check_schema
 
 Json = dict[str, Any]
@@ -30,16 +30,31 @@ def read(body: Json) -> Request:
         raise Refused(400, "each of an assistant's calls must be followed by its result")
     tools = [tool["function"] for tool in body.get("tools", [])]
     extras = [json.dumps(part, separators=(",", ":")) for part in (schema, tools) if part]
+    parts = [
+        (m["role"], p)
+        for m in body["messages"]
+        if isinstance(m.get("content"), list)
+        for p in m["content"]
+    ]
+    if any(role != "user" and "image_url" in part for role, part in parts):
+        raise Refused(400, "image URLs are only allowed for messages with role 'user'")
+    urls = (part["image_url"]["url"] for _, part in parts if "image_url" in part)
+    images = [image_in(url.removeprefix("data:image/jpeg;base64,")) for url in urls]
     return Request(
         model=body["model"],
         system="\n\n".join(text for role, text in messages if role in ("system", "developer")),
         user=next(text for role, text in messages if role == "user"),
         schema=schema,
         max_tokens=body.get("max_completion_tokens") or body.get("max_tokens"),
-        input_tokens=sum(map(tokens_in, [*(text for _, text in messages), *extras])),
+        input_tokens=sum(map(tokens_in, [*(text for _, text in messages), *extras]))
+        + sum(cost for _, cost in images),
+        images=[data for data, _ in images],
+        stops=body.get("stop", []),
         streamed=bool(body.get("stream")),
         tools=[{"name": tool["name"], "schema": tool.get("parameters", {})} for tool in tools],
-        tool_results=[text for role, text in messages if role == "tool"],
+        tool_results=[
+            text for role, text in messages if role == "tool" or text.startswith("<information>")
+        ],
     )
 
 

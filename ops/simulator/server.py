@@ -14,7 +14,7 @@ from types import ModuleType
 from aiohttp import web
 
 from ops.simulator import anthropic_api, openai_api
-from ops.simulator.answers import answer, arguments_for, tool_to_call
+from ops.simulator.answers import answer, tool_call
 from ops.simulator.batches import Batches
 from ops.simulator.relay import relayed
 from ops.simulator.request import HANG, Refused, Reply, Request
@@ -164,11 +164,13 @@ class Simulator:
         read = max((n for key, n in prefixes if self._cached_until.get(key, 0) > now), default=0)
         if self.relay:
             reply = await relayed(request, self.relay)
-        elif tool := tool_to_call(request):
-            reply = Reply(arguments_for(tool, request), "tool_use", tool["name"])
+        elif called := tool_call(request):
+            reply = Reply(called[1], "tool_use", called[0])
         else:
             reply = Reply(answer(request))
         reply = self.tamper(request, reply)
+        for stop in request.stops:
+            reply.text = reply.text.partition(stop)[0]
         reply.tool = reply.tool if reply.stop == "tool_use" else ""
         reply.thinking_tokens = self.thinking_tokens
         reply.cache_read_tokens = read

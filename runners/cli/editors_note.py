@@ -7,12 +7,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from subtroupe.actors.tools.kit import AIDS
 from subtroupe.events.entries import GLOSSARY, Evidence
 from subtroupe.events.values import Candidate, Link, ranges
 from subtroupe.projections.explanation import SentenceExplanation
 from subtroupe.runners.cli.memory_display import conflict_in_words
 from subtroupe.runners.cli.policy_display import origin_of
 from subtroupe.runners.cli.terminal import count, printable
+from subtroupe.runners.tool_results import asked_in, credit_of, flags_of, found_in
 from subtroupe.runners.why import Explanation
 from subtroupe.subtitles.corrections import EDITED, KEPT, PICKED, TYPED
 from subtroupe.subtitles.document import clock
@@ -103,12 +105,21 @@ def _sentence_rows(told: SentenceExplanation, episode: str) -> Iterator[Row]:
         origin = origin_of(told.casting) or "from a policy file"
         learned.append(_text("who drafts on this route") + _text(f" ({origin})", "dim"))
     yield from _labelled("Learned", learned)
+    yield from _labelled("May use", map(_text, flags_of(told.route)))
+    users: dict[tuple[str, str], dict[str, None]] = {}
+    for use in told.tools:
+        asked = f"{use.tool} {asked_in(use)}".strip()
+        found = found_in(use)[: None if use.tool in AIDS else _MOST_RESULT_CHARS]
+        users.setdefault((asked, found), {})[use.work.role] = None
     uses = (
-        _text(f"{use.work.role}: {use.tool} {use.arguments}")
-        + _text(f" → {use.reply.text[:_MOST_RESULT_CHARS]}", "dim")
-        for use in told.tools
+        _text(f"{', '.join(roles)}: {asked}") + _text(f" → {found}", "dim")
+        for (asked, found), roles in users.items()
     )
     yield from _labelled("Tools", uses)
+    senses = {f"{s.source}: {s.note}": credit_of(s.cited) for s in told.senses if s.cited}
+    yield from _labelled(
+        "Entry used", (_text(sense) + _text(f" ← {by}", "dim") for sense, by in senses.items())
+    )
     if told.candidates:
         yield "Candidates", _candidates(told.candidates)
     changes = (
@@ -160,7 +171,8 @@ def _memory(told: SentenceExplanation) -> Iterator[Text]:
     for fact in memory.facts:
         yield _text(f"{fact.subject}: {fact.text}") + _origin(fact.evidence)
     for idiom in memory.idioms:
-        yield _text(f"{idiom.source} ≈ {idiom.target}") + _origin(idiom.evidence)
+        sense = f": {idiom.note} ← {credit_of(idiom.cited)}" if idiom.cited else ""
+        yield _text(f"{idiom.source} ≈ {idiom.target}{sense}") + _origin(idiom.evidence)
     if memory.instructions:
         yield _text(f"your instructions: {memory.instructions}")
     if memory.characters:

@@ -1,5 +1,6 @@
 """`subtroupe why` and `subtroupe replay`."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 def why(
     file: FileArgument,
     cue: Annotated[str, typer.Argument(metavar="CUE", help=CUE_HELP)],
+    frames: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save the frames that were shown for it.")
+    ] = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -33,6 +37,8 @@ def why(
     from subtroupe.runners.settings import load_settings
 
     explanation = workflow.why(file, cue, settings=load_settings(store=store))
+    for path in workflow.save_frames(explanation, frames) if frames else ():
+        print(printable(f"Wrote {path}"), file=sys.stderr)
     if as_json:
         print_json(explanation)
     else:

@@ -12,6 +12,8 @@ from subtroupe.errors import SubtroupeError, disk_is_full
 from subtroupe.runners.cli import (
     check_command,
     correct_commands,
+    data_set_commands,
+    dictionary_commands,
     explain_commands,
     learn_commands,
     log_commands,
@@ -45,6 +47,10 @@ app.command()(correct_commands.lock)
 app.add_typer(memory_commands.memory, name="memory")
 app.command()(learn_commands.learn)
 app.add_typer(learn_commands.policy, name="policy")
+app.add_typer(dictionary_commands.dictionary, name="dictionary")
+dictionary_commands.dictionary.command("dataset")(data_set_commands.data_set)
+dictionary_commands.dictionary.command()(data_set_commands.compare)
+dictionary_commands.dictionary.command()(data_set_commands.train)
 app.add_typer(log_commands.log, name="log")
 app.command()(log_commands.forget)
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-import structlog
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
 
@@ -16,6 +15,7 @@ from subtroupe.actors.gateway.connection import OFFLINE
 from subtroupe.events.values import ranges
 from subtroupe.projections.spend import Spend
 from subtroupe.runners.cli.policy_display import epoch_lines
+from subtroupe.runners.cli.stages import logger
 from subtroupe.runners.cli.terminal import FINDINGS, count, printable, usage
 from subtroupe.runners.presets import PAPER_DEPARTURES
 from subtroupe.runners.report import FileReport, LearningReport, Observer, Report, SeriesPlan
@@ -26,6 +26,8 @@ _LITERAL = (
     "set ANTHROPIC_API_KEY and use --model anthropic, or name another chat model."
 )
 _BATCHED = "Each step waits for a batch, for up to a day. You may stop; the same command goes on."
+_DICTIONARY = "The translators have the dictionary. The estimate leaves out their searches."
+_VIDEOS = "(MKV, MP4, MOV, WebM or AVI) will be translated from the text alone."
 _LOGGED_STEPS = 4
 
 
@@ -37,14 +39,7 @@ class RunDisplay(Observer):
         self._console = Console(
             stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True
         )
-        self._log = structlog.wrap_logger(
-            structlog.PrintLogger(sys.stderr),
-            processors=[
-                structlog.processors.add_log_level,
-                structlog.processors.TimeStamper(fmt="iso"),
-                structlog.processors.LogfmtRenderer(key_order=["timestamp", "level", "event"]),
-            ],
-        )
+        self._log = logger()
         self._bar = Progress(
             SpinnerColumn(),
             TextColumn("{task.description}", markup=False),
@@ -93,7 +88,12 @@ class RunDisplay(Observer):
                 )
             )
         notes = [_LITERAL] * is_offline + [PAPER_DEPARTURES] * (plan.preset == "paper")
-        notes += [_BATCHED] * plan.is_batched
+        notes += [_BATCHED] * plan.is_batched + [_DICTIONARY] * plan.has_dictionary
+        notes += ["Frames of the video may be sent to the model."] * bool(plan.videos)
+        if plan.videos is not None and (lacking := plan.episodes - plan.videos):
+            notes.append(
+                f"{plan.series}: {count(lacking, 'file')} with no video of the same name {_VIDEOS}"
+            )
         for note in notes + [
             f"Phrases of the script may be sent to {plan.web}'s web search."
         ] * bool(plan.web):

@@ -31,6 +31,9 @@ def score(
     against: Annotated[
         Path | None, Option(metavar="FILE", help="Another system's translation, to compare with.")
     ] = None,
+    words: Annotated[
+        Path | None, Option(metavar="FILE", help="New words to look for: a data set, or a CSV.")
+    ] = None,
     to: Annotated[
         str | None, Option(metavar="LANG", help="Its language. [default: from the name or text]")
     ] = None,
@@ -79,6 +82,7 @@ def score(
         source,
         reference=reference,
         against=against,
+        words=words,
         to=to,
         source_language=source_language,
         series=series,

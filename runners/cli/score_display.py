@@ -73,7 +73,7 @@ def _table(report: ScoreReport, labels: list[str]) -> Iterator[str]:
         for name, score in group:
             family = score.signature.partition("|")[0]
             digits = 2 if family == "SubMQM" else 1
-            unit = " (%)" * (family in ("coverage", "terms", "norms")) + " (code)" * (
+            unit = " (%)" * (family in ("coverage", "terms", "norms", "hits")) + " (code)" * (
                 name in COUNTED_TYPES
             )
             own = (system.scores.get(name) for system in systems)

@@ -61,6 +61,15 @@ def translate(
     searxng: Annotated[
         str | None, Option(metavar="URL", help="The server for --web. [default: Claude's search]")
     ] = None,
+    video: Annotated[
+        bool, Option("--video", help="Let translators see and hear the video beside the source.")
+    ] = False,
+    dictionary: Annotated[
+        str | None,
+        Option(
+            metavar="search|pasted|off", help="How a built dictionary is used. [default: search]"
+        ),
+    ] = None,
     to_format: Annotated[
         str | None,
         Option("--format", metavar="FORMAT", help="srt, vtt, ass or ttml. [default: the source's]"),
@@ -128,6 +137,8 @@ def translate(
         ray=ray,
         batch=batch or None,
         searxng=searxng,
+        video=video or None,
+        dictionary=dictionary,
         format=to_format,
         bilingual=bilingual or None,
         retime=retime or None,

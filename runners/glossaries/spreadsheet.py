@@ -1,6 +1,5 @@
-"""A glossary as CSV: read as spreadsheets save it, and written so that one can safely open it."""
+"""A glossary as CSV."""
 
-import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -18,10 +17,9 @@ from subtroupe.runners.glossaries.rows import (
     Row,
     kind_named,
 )
+from subtroupe.runners.tables import as_csv, find_header, records_in, require_width
 from subtroupe.subtitles.languages import find_language, language_name
 
-_DELIMITERS = ",;\t"
-_HEADER_WITHIN = 20  # Lines, since a sheet may have a title.
 _COLUMNS = {
     **{name: name for name in ("source", "target", "kind", "note", "gender", "aliases", "seal")},
     **dict.fromkeys(("term", "source term", "original"), "source"),
@@ -30,22 +28,21 @@ _COLUMNS = {
     "type": "kind",
     "from": "since",
 }
-# A cell that starts so would be run as a formula. An apostrophe before it makes it text.
-_FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")
 
 
 class Spreadsheet:
     def __init__(self, text: str) -> None:
-        text = text.lstrip("\ufeff").rstrip("\x1a")
-        starts = ((d, *found) for d in _DELIMITERS if (found := _find_header(text, d)))
-        start = max(starts, key=lambda start: len(start[2]), default=None)
-        if start is None:
+        text = re.sub(r"\r+\n", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
+        lines = io.StringIO(text, newline=None).readlines()
+        if not (header := find_header(lines, _is_header)):
             raise BadInput("no header found: name the columns, as in source,de or source,target")
-        delimiter, line, header = start
-        self._records = [record for record in _records(text, delimiter) if record[0] > line]
+        line = header.line
+        self._records = list(islice(records_in(lines[line:], header), MOST_ROWS + 1))
+        if len(self._records) > MOST_ROWS:
+            raise BadInput(f"it has over {MOST_ROWS:,} rows")
         self._named: dict[str, int] = {}
         self._languages: dict[str, int] = {}
-        for place, name in enumerate(header):
+        for place, name in enumerate(header.names):
             # "id" and "no" are languages too, but not above a column of numbers.
             is_counter = all(
                 "".join(cells[place : place + 1]).isdigit() for _, cells in self._records
@@ -55,10 +52,7 @@ class Spreadsheet:
             elif not (is_counter and self._records) and (language := find_language(name)):
                 _claim(self._languages, language, place, line)
         for number, cells in self._records:
-            if any(cells[len(header) :]):
-                raise BadInput(
-                    f"line {number} has too many cells; is a {delimiter!r} not in quotes?"
-                )
+            require_width(number, cells, header)
 
     def rows(
         self, language: str, source_language: Callable[[], str], *, is_only: bool
@@ -90,16 +84,6 @@ class Spreadsheet:
         return self._languages[found]
 
 
-def as_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
-    """With a byte order mark, without which Excel does not take a file for UTF-8."""
-    stream = io.StringIO()
-    # Quoted throughout, so that a sheet which splits at semicolons finds no formula in a cell.
-    writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
-    for row in (header, *rows):
-        writer.writerow(f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row)
-    return "\ufeff" + stream.getvalue()
-
-
 def rows_as_csv(rows: Iterable[Row], language: str, scope: str) -> str:
     header = f"source {language} kind note gender aliases from origin uses seal".split()
     cells = attrgetter(
@@ -108,37 +92,10 @@ def rows_as_csv(rows: Iterable[Row], language: str, scope: str) -> str:
     return as_csv(header, ((*cells(row), row.seal_for(scope)) for row in rows))
 
 
-def _find_header(text: str, delimiter: str) -> tuple[int, list[str]] | None:
-    for number, line in enumerate(islice(io.StringIO(text, newline=None), _HEADER_WITHIN), 1):
-        cells = next(csv.reader([line[:5000]], delimiter=delimiter, skipinitialspace=True), [])
-        names = [" ".join(cell.replace("_", " ").split()).casefold() for cell in cells]
-        known = [_COLUMNS.get(name) for name in names]
-        languages = [name for name in names if name not in _COLUMNS and find_language(name)]
-        if ("source" in known and len(set(known) - {None}) + len(languages) > 1) or len(
-            languages
-        ) > 1:
-            return number, names
-    return None
-
-
-def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Those that are not blank, each with the line that it starts on."""
-    lines = io.StringIO(re.sub(r"\r+\n", "\n", text), newline=None)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = 1
-    try:
-        for count, cells in enumerate(reader):
-            if count > MOST_ROWS:
-                raise BadInput(f"it has over {MOST_ROWS:,} rows")
-            if any(cells := [_unguarded(cell.strip()) for cell in cells]):
-                yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise BadInput(f"line {number}: a quotation mark is out of place ({error})") from None
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def _is_header(names: list[str]) -> bool:
+    known = {_COLUMNS[name] for name in names if name in _COLUMNS}
+    languages = sum(name not in _COLUMNS and bool(find_language(name)) for name in names)
+    return languages > 1 or ("source" in known and len(known) + languages > 1)
 
 
 def _claim(columns: dict[str, int], name: str, place: int, line: int) -> None:

@@ -154,6 +154,7 @@ def _start(syllabus: Syllabus, plan: Plan, size: _Size) -> LearningStarted:
         # They share one beam search, so it costs nothing to hear them all.
         auditions=plan.connection.provider == OFFLINE,
         code_version=code_version(),
+        dictionary=plan.dictionary(syllabus.source_language),
     )
 
 

@@ -67,7 +67,7 @@ def learn(
             observer.planned(summary)
         if not dry_run and (busy := [plan for plan in plans if plan.courses]):
             for plan in busy:
-                plan.connection = made_ready(plan.connection, settings.cache)
+                plan.connection = made_ready(plan.connection, settings)
                 _require_pairs(plan)
             Run(busy, report, observer).perform()
     report.seconds = round(time.monotonic() - began, 1)

@@ -97,6 +97,7 @@ class _Discretion:
             examples=[e for e in told.examples if not is_later(e.evidence.episode)],
             conflicts=[c for c in told.conflicts if c.key.startswith(f"{TERM}:")],
             links=[link for link in told.links if not self._looks_ahead(link)],
+            senses=told.senses if may_remark else [],
             # A search of memory may find a later episode's.
             tools=[
                 replace(use, arguments=use.arguments * may_remark, result="") for use in told.tools

@@ -6,12 +6,13 @@ from difflib import SequenceMatcher
 
 import msgspec
 
-from subtroupe.events.entries import Conflict, Entry, Evidence, Example
+from subtroupe.events.entries import Conflict, Entry, Evidence, Example, Idiom
 from subtroupe.events.lessons import Lesson
-from subtroupe.events.stored import ModelCalled
-from subtroupe.events.values import Candidate, Link, Pointer, Route
+from subtroupe.events.stored import ModelCalled, ToolUsed
+from subtroupe.events.values import Candidate, Frame, Link, Pointer, Route
 from subtroupe.projections.explanation import SentenceExplanation, Setback
 from subtroupe.runners.glossaries.rows import Row, row_of
+from subtroupe.runners.tool_results import asked_in, entries_in, flags_of, found_in
 from subtroupe.runners.why import Explanation
 from subtroupe.subtitles.inline_tags import untagged
 from subtroupe.subtitles.script import Sentence
@@ -67,6 +68,9 @@ class SentenceView(msgspec.Struct, omit_defaults=True):
     conflicts: list[Conflict]
     links: list[Link]
     tools: list[ToolResult]
+    flags: list[str] = []
+    senses: list[Idiom] = []
+    frames: list[Frame] = []
     instructions: str = ""
     lessons: list[tuple[str, Lesson]] = []
     prompt_version: str = ""
@@ -125,13 +129,21 @@ def _sentence(told: SentenceExplanation) -> SentenceView:
         examples=list(told.memory.examples),
         conflicts=told.conflicts,
         links=told.links,
-        tools=[ToolResult(u.work.role, u.tool, u.arguments, u.reply.text) for u in told.tools],
+        tools=list({(use.tool, use.arguments): _result(use) for use in told.tools}.values()),
+        flags=flags_of(told.route),
+        senses=list({sense.cited: sense for sense in told.senses}.values()),
+        frames=told.frames,
         instructions=told.memory.instructions,
         lessons=lessons + ([("Who drafts on this route", told.casting)] if told.casting else []),
         prompt_version=told.prompt_version,
         calls=list(map(_in_brief, told.calls)),
         usd=told.usd,
     )
+
+
+def _result(use: ToolUsed) -> ToolResult:
+    entries = "\n\n".join(entry.text for entry in entries_in(use))
+    return ToolResult(use.work.role, use.tool, asked_in(use), entries or found_in(use))
 
 
 def _entries(told: SentenceExplanation) -> Iterator[Entry]:

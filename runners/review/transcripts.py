@@ -1,11 +1,14 @@
 """A call's request and reply, as text for a person to read."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
 from subtroupe.events.stored import ModelCalled
+
+_JPEG = re.compile(r"/9j/[\w+/=]{200,}")  # In base 64.
 
 
 def transcript_of(call: ModelCalled) -> list[tuple[str, str]]:
@@ -23,7 +26,9 @@ def _parts(request: Any) -> Iterator[tuple[str, str]]:
         content = message.get("content") or message.get("tool_calls", "")
         yield (
             message["role"],
-            content if isinstance(content, str) else msgspec.json.encode(content).decode(),
+            content
+            if isinstance(content, str)
+            else _JPEG.sub("…", msgspec.json.encode(content).decode()),
         )
 
 

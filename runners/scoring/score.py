@@ -7,17 +7,17 @@ from pathlib import Path
 from subtroupe.actors.gateway.connection import ANTHROPIC, OFFLINE, Connection
 from subtroupe.actors.troupe import default_policy
 from subtroupe.errors import BadInput
-from subtroupe.events.digest import digest_text
 from subtroupe.events.entries import Evidence, Term
-from subtroupe.events.stored import ScoringStarted
+from subtroupe.events.stored import Assessed, ScoringStarted
 from subtroupe.events.values import Policy
 from subtroupe.projections.series import Series
 from subtroupe.runners.check import language_of, read_document
 from subtroupe.runners.choosing import choose_connection
 from subtroupe.runners.code_version import code_version
+from subtroupe.runners.dictionary.items import read_words
 from subtroupe.runners.estimate import estimate_scoring
 from subtroupe.runners.presets import PRESETS
-from subtroupe.runners.scoring.assessment import assess_files, recorded
+from subtroupe.runners.scoring.assessment import assess_files, judge_named, marks_in, recorded
 from subtroupe.runners.scoring.report import Difference, Score, ScoreReport, SystemReport
 from subtroupe.runners.scoring.sheets import Grid, Sheet, Track, counterpart, tracks_at
 from subtroupe.runners.scoring.system import System
@@ -30,7 +30,7 @@ from subtroupe.subtitles.recurring import recurring_names
 from subtroupe.subtitles.scoring.measure import Measure, gap_between
 from subtroupe.subtitles.scoring.rows import text_in
 
-_PROMPT = "assessor"
+_PROMPT, _WEIGHING_PROMPT = "assessor", "weigher"
 
 
 def score(
@@ -39,6 +39,7 @@ def score(
     *,
     reference: str | Path | None = None,
     against: str | Path | None = None,
+    words: str | Path | None = None,
     to: str | None = None,
     source_language: str | None = None,
     series: str | None = None,
@@ -48,6 +49,7 @@ def score(
 ) -> ScoreReport:
     """Each path is a file, or a folder of one series. `against` is a second system's.
 
+    `words` is a data set or a word list, with the new words to look for.
     `on_plan` is told the judge and the estimate before anything is spent.
     """
     settings = settings or load_settings()
@@ -62,10 +64,16 @@ def score(
     name = series or by_system[0][0].track.series
     state = load_series(store.folder(name))
     terms = _terms(by_system[0], state, norms.language)
-    systems = [System(sheets, terms, norms) for sheets in by_system]
+    items = read_words(Path(words), norms.language) if words else []
+    systems = [System(sheets, terms, norms, items) for sheets in by_system]
+    if words and not any(systems[0].new_words):
+        raise BadInput(f"the source has none of the words in {words}")
     report = ScoreReport(norms.language, "")
     if connection := _judge(settings, state, store.folder(name)):
-        starts = [[_start(name, s, one, connection, norms) for s in one.sheets] for one in systems]
+        starts = [
+            [_start(name, n, one, connection, norms) for n in range(len(one.sheets))]
+            for one in systems
+        ]
         folder, everything = store.folder(name), [each for some in starts for each in some]
         known = recorded(folder, everything)
         wanted = list({each.id: each for each in everything if each.id not in known}.values())
@@ -78,7 +86,9 @@ def score(
                 report.spend, report.stopped = assess_files(wanted, connection, settings)
                 known = recorded(folder, everything)
             for system, some in zip(systems, starts, strict=True):
-                system.assessed = [window for each in some for window in known.get(each.id, ())]
+                told = [known.get(each.id, []) for each in some]
+                system.assessed = [d for own in told for d in own if isinstance(d, Assessed)]
+                system.marks = [marks_in(own) for own in told]
     if not (dry_run or report.stopped):
         _fill(report, paths, systems)
     return report
@@ -125,8 +135,10 @@ def _judge(settings: Settings, state: Series, folder: Path) -> Connection | None
 
 
 def _start(
-    title: str, sheet: Sheet, system: System, connection: Connection, norms: Norms
+    title: str, place: int, system: System, connection: Connection, norms: Norms
 ) -> ScoringStarted:
+    sheet, new_words = system.sheets[place], system.new_words[place]
+    prompts = [_PROMPT] + [_WEIGHING_PROMPT] * bool(new_words)
     return ScoringStarted(
         title=title,
         episode=sheet.track.episode,
@@ -134,7 +146,7 @@ def _start(
         language=norms.language,
         model=connection.model,
         preset=PRESETS["standard"],
-        policy=Policy({_PROMPT: default_policy().prompts[_PROMPT]}, {}),
+        policy=Policy({name: default_policy().prompts[name] for name in prompts}, {}),
         norms=norms,
         rows=sheet.rows,
         translations={row: text_in(cues) for row, cues in sheet.placed.items()},
@@ -144,12 +156,13 @@ def _start(
             if sum(use.pairs.values()) > 1
         ),
         code_version=code_version(),
+        new_words=new_words,
     )
 
 
 def _fill(report: ScoreReport, paths: Sequence[Path], systems: Sequence[System]) -> None:
-    prompt = digest_text(default_policy().prompts[_PROMPT])[:8]
-    measures = [s.measures(report.judge and f"{report.judge}|prompt:{prompt}") for s in systems]
+    judges = [judge_named(report.judge, prompt) for prompt in (_PROMPT, _WEIGHING_PROMPT)]
+    measures = [system.measures(*judges) for system in systems]
     for path, system, own in zip(paths, systems, measures, strict=True):
         models = tuple(sorted({sheet.model for sheet in system.sheets} - {""}))
         counts = ((use, sum(use.pairs.values()), len(use.pairs)) for use in system.uses)
@@ -170,11 +183,13 @@ def _fill(report: ScoreReport, paths: Sequence[Path], systems: Sequence[System])
             )
         )
     for name in (name for name in measures[0] if len(measures) > 1 and name in measures[1]):
-        if difference := _difference(measures[0][name], measures[1][name], paths):
+        if difference := difference_of(measures[0][name], measures[1][name], paths):
             report.differences[name] = difference
 
 
-def _difference(first: Measure, second: Measure, paths: Sequence[Path]) -> Difference | None:
+def difference_of(
+    first: Measure, second: Measure, paths: Sequence[Path | str]
+) -> Difference | None:
     if (gap := gap_between(first, second)) is None:
         return None
     if gap.interval is None:

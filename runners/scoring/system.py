@@ -10,12 +10,19 @@ from subtroupe.events.stored import Assessed
 from subtroupe.runners.scoring.counting import counted_errors
 from subtroupe.runners.scoring.report import Evidence
 from subtroupe.runners.scoring.sheets import Sheet
+from subtroupe.runners.scoring.word_measures import (
+    LEAST_SHARE_JUDGED,
+    Case,
+    word_measures,
+    words_by_row,
+)
 from subtroupe.subtitles.compliance import LINE, LINES, SPEED, breaches
 from subtroupe.subtitles.corrections import letters_of
 from subtroupe.subtitles.norms import Norms
 from subtroupe.subtitles.scoring import references
 from subtroupe.subtitles.scoring.consistency import Use, uses_of
 from subtroupe.subtitles.scoring.measure import Measure, percentage, ratio
+from subtroupe.subtitles.scoring.new_words import NewWord
 from subtroupe.subtitles.scoring.rows import WINDOW_CUES, covered, text_in
 from subtroupe.subtitles.scoring.submqm import (
     COUNTED_TYPES,
@@ -27,7 +34,6 @@ from subtroupe.subtitles.scoring.submqm import (
     with_totals,
 )
 
-LEAST_SHARE_JUDGED = 0.9
 _METHOD = 1  # In the signatures. Raise it when a change to the code moves a figure.
 _NORMS = {
     "within all norms": (SPEED, LINE, LINES),
@@ -38,7 +44,17 @@ _NORMS = {
 
 
 class System:
-    def __init__(self, sheets: Sequence[Sheet], terms: Mapping[str, str], norms: Norms) -> None:
+    def __init__(
+        self,
+        sheets: Sequence[Sheet],
+        terms: Mapping[str, str],
+        norms: Norms,
+        words: Sequence[NewWord] = (),
+    ) -> None:
+        self.new_words = [
+            words_by_row(sheet.rows, words, sheet.source_language) for sheet in sheets
+        ]
+        self.marks: list[dict[int, int]] = [{} for _ in sheets]  # For those, by sheet and row.
         self.sheets = sheets
         self.assessed: list[Assessed] = []  # A window each, once a judge has read them.
         self._terms, self._norms = terms, norms
@@ -50,10 +66,16 @@ class System:
         pairs = [(row.text, text_in(sheet.placed[row.id])) for _, sheet, row in self._rows]
         return list(uses_of(self._terms, pairs, self._norms.language))
 
-    def measures(self, judge: str) -> dict[str, Measure]:
-        """`judge` names the model and its prompt."""
+    def measures(self, judge: str, weigher: str = "") -> dict[str, Measure]:
+        """`judge` and `weigher` name the model, each with its prompt."""
         found = [*self._submqm(judge), *self._musc(judge), self._coverage(), self._consistency()]
         found += [*self._compliance(), *self._against_reference()]
+        cases = [
+            Case(words, text_in(sheet.placed[row]), marks.get(row))
+            for sheet, by_row, marks in zip(self.sheets, self.new_words, self.marks, strict=True)
+            for row, words in by_row.items()
+        ]
+        found += word_measures(cases, self._norms.language, weigher)
         return {measure.name: measure for measure in found if measure.value is not None}
 
     def evidence(self) -> Iterator[Evidence]:

@@ -8,6 +8,15 @@ from subtroupe.errors import BadInput, Stopped, SubtroupeError
 if TYPE_CHECKING:
     from subtroupe.runners.approve import approve
     from subtroupe.runners.check import CheckReport, check
+    from subtroupe.runners.dictionary.comparison import compare_dictionary
+    from subtroupe.runners.dictionary.data_set import build_data_set
+    from subtroupe.runners.dictionary.volumes import (
+        build_dictionary,
+        list_dictionary,
+        open_dictionary,
+        remove_dictionary,
+        search_dictionary,
+    )
     from subtroupe.runners.fix import FixReport, fix, pick
     from subtroupe.runners.glossaries.rows import Row
     from subtroupe.runners.learning.learn import learn
@@ -35,6 +44,8 @@ if TYPE_CHECKING:
     from subtroupe.runners.scoring.report import ScoreReport
     from subtroupe.runners.scoring.score import score
     from subtroupe.runners.settings import Settings, load_settings
+    from subtroupe.runners.training.recipe import Recipe
+    from subtroupe.runners.training.train import train
     from subtroupe.runners.translate import translate
     from subtroupe.runners.undo import undo
     from subtroupe.runners.why import Explanation, why
@@ -49,6 +60,7 @@ __all__ = [
     "MemoryView",
     "Observer",
     "PolicyView",
+    "Recipe",
     "ReplayReport",
     "Report",
     "Row",
@@ -57,7 +69,10 @@ __all__ = [
     "Stopped",
     "SubtroupeError",
     "approve",
+    "build_data_set",
+    "build_dictionary",
     "check",
+    "compare_dictionary",
     "diff_policy",
     "export_log",
     "export_memory",
@@ -68,19 +83,24 @@ __all__ = [
     "import_log",
     "import_memory",
     "learn",
+    "list_dictionary",
     "load_settings",
     "lock",
+    "open_dictionary",
     "pick",
     "query_log",
     "redo_cue",
     "redo_outdated",
+    "remove_dictionary",
     "replay",
     "replay_series",
     "review",
     "score",
+    "search_dictionary",
     "set_memory",
     "show_memory",
     "show_policy",
+    "train",
     "translate",
     "undo",
     "use_policy",
@@ -91,7 +111,8 @@ __all__ = [
 # The lightest first.
 _MODULES = (
     "settings report check why logs lock memory learning.policies replay fix approve undo "
-    "translate redo learning.learn review.export review.server scoring.report scoring.score"
+    "translate redo learning.learn review.export review.server scoring.report scoring.score "
+    "dictionary.volumes dictionary.data_set dictionary.comparison training.train"
 )
 
 if not TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """Claude, through the Anthropic SDK."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import anthropic
@@ -11,7 +11,7 @@ from anthropic.types import Message
 from subtroupe.actors.gateway.calls import CUT_OFF, REFUSED, TOO_LONG, Exchange, Prompt, Transient
 from subtroupe.actors.gateway.chat.http_faults import reply_for_error, without_key
 from subtroupe.actors.gateway.connection import Connection
-from subtroupe.events.values import Reply, ToolCall, Usage
+from subtroupe.events.values import Frame, Reply, ToolCall, Usage
 
 _FAILURES = {
     "end_turn": "",
@@ -90,7 +90,11 @@ def body_of(prompt: Prompt, model: str) -> dict[str, Any]:
     messages: list[dict[str, Any]] = [{"role": "user", "content": prompt.user}]
     for each in prompt.rounds:
         results = [
-            {"type": "tool_result", "tool_use_id": called.id, "content": result}
+            {
+                "type": "tool_result",
+                "tool_use_id": called.id,
+                "content": _content(result, each.frames.get(called.id)),
+            }
             for called, result in each.results
         ]
         messages.append({"role": "assistant", "content": msgspec.json.decode(each.turn)})
@@ -115,6 +119,13 @@ def body_of(prompt: Prompt, model: str) -> dict[str, Any]:
             for tool in prompt.tools
         ]
     return body | ({"tool_choice": {"type": "none"}} if prompt.must_answer else {})
+
+
+def _content(result: str, frames: Sequence[Frame] | None) -> object:
+    if not frames:
+        return result
+    sources = ({"type": "base64", "media_type": "image/jpeg", "data": f.jpeg} for f in frames)
+    return [{"type": "text", "text": result}, *({"type": "image", "source": s} for s in sources)]
 
 
 def _turn(message: Message) -> str:

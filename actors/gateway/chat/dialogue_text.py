@@ -9,15 +9,18 @@ from subtroupe.actors.gateway.chat.fields import Entry, present
 from subtroupe.actors.questions import (
     BriefQuestion,
     DraftQuestion,
+    ExampleQuestion,
     JudgeQuestion,
     LinkQuestion,
     Question,
     RefineQuestion,
     ReviseQuestion,
+    WeighQuestion,
 )
 from subtroupe.events.entries import TROUPE, Evidence
 from subtroupe.events.values import Candidate, Finding
 from subtroupe.projections.relevance import for_lines
+from subtroupe.subtitles.inline_tags import untagged
 from subtroupe.subtitles.scenes import starts_scene
 from subtroupe.subtitles.script import Sentence
 
@@ -49,6 +52,20 @@ def assessment_fields(question: Question[Any]) -> Entry:
         dialogue=[{"id": sentence.id} | pair(sentence) for sentence in passage.sentences],
         after=list(map(pair, passage.after[:1])),
     )
+
+
+def new_word_fields(question: ExampleQuestion | WeighQuestion) -> Entry:
+    lines = (
+        present(
+            id=number,
+            text=question.passage.sentence(number).text,
+            new_words=[{"word": w.word, "sense": w.definition} for w in question.new_words[number]],
+            translation=question.passage.translations.get(number),
+            turned_down=question.turned_down.get(number),
+        )
+        for number in question.work.sentences
+    )
+    return {"dialogue": list(lines)}
 
 
 def dialogue_fields(question: Question[Any]) -> Entry:
@@ -151,6 +168,8 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
     )
     if wish := passage.wishes.get(number):
         line |= present(rejected=wish.turned_down, reviewer=wish.notes)
+    if isinstance(question, DraftQuestion) and question.tools and not question.work.retry:
+        line |= _flags(sentence, question)
     if isinstance(question, DraftQuestion) and number in question.to_beat:
         line |= _best_so_far(question.to_beat[number])
     elif isinstance(question, JudgeQuestion):
@@ -164,6 +183,15 @@ def _line(sentence: Sentence, question: Question[Any]) -> Entry:
         checks = _checks(question.findings[number])
         line |= present(translation=passage.translations[number], checks=checks)
     return line
+
+
+def _flags(sentence: Sentence, question: DraftQuestion) -> Entry:
+    if not (route := question.flagged.get(sentence.id)):
+        return {}
+    # A line that is flagged as a whole has a note that says why.
+    is_whole = route.look_up == (untagged(sentence.text),) and len(sentence.text.split()) > 1
+    searches = question.job.dictionary == "search" and not is_whole
+    return present(look_up=searches and route.look_up, may_use=[*route.evidence])
 
 
 def _best_so_far(best: Candidate) -> Entry:

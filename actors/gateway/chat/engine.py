@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 from msgspec import json
 
 from subtroupe.actors import questions as q
+from subtroupe.actors.gateway.aids import look_up_for
 from subtroupe.actors.gateway.calls import Call, Prompt
 from subtroupe.actors.gateway.chat.dialogue_text import (
     assessment_fields,
     dialogue_fields,
+    new_word_fields,
     survey_fields,
 )
-from subtroupe.actors.gateway.chat.fields import Entry, as_text
+from subtroupe.actors.gateway.chat.fields import Entry, as_text, present
 from subtroupe.actors.gateway.chat.proposal_text import proposal_fields
 from subtroupe.actors.gateway.chat.replies import THINKING_TOKENS, answer_in
 from subtroupe.actors.gateway.chat.schema import schema_of
@@ -39,6 +41,8 @@ _FORMS: dict[type, _Form] = {
     q.RefineQuestion: _Form("refinement", q.RefineAnswer),
     q.ReviseQuestion: _Form("revision", q.ReviseAnswer),
     q.AssessmentQuestion: _Form("assessment", q.AssessmentAnswer, assessment_fields, ("assessor",)),
+    q.ExampleQuestion: _Form("examples", q.ExampleAnswer, new_word_fields, ("exemplifier",)),
+    q.WeighQuestion: _Form("weights", q.WeighAnswer, new_word_fields, ("weigher",)),
     q.ProposalQuestion: _Form("proposal", q.ProposalAnswer, proposal_fields, ("optimizer",), True),
 }
 
@@ -49,9 +53,10 @@ async def answer(question: q.Question[Any], call: Call) -> object:
     form, work = _FORMS[type(question)], question.work
     stated = question.job.preset.efforts.get(work.role)
     effort: Effort = stated or ("medium" if form.is_study else "low")
+    pasted = await _pasted(question, call)
     prompt = Prompt(
-        system=_system(question, form),
-        user=as_text(_heading(question) | form.fields(question)),
+        system=_system(question, form, has_entries=bool(pasted)),
+        user=as_text(_heading(question) | present(dictionary=pasted) | form.fields(question)),
         schema_name=form.name,
         schema=schema_of(form.answer),
         reply_tokens=_reply_tokens(question, form),
@@ -66,13 +71,25 @@ async def answer(question: q.Question[Any], call: Call) -> object:
     return answer_in(await call(work, prompt), form.answer)
 
 
+async def _pasted(question: q.Question[Any], call: Call) -> list[str]:
+    """The entries for a draft's flagged lines, where the translator is not to search itself."""
+    if not isinstance(question, q.DraftQuestion) or question.job.dictionary != "pasted":
+        return []
+    texts: list[str] = []
+    for number, route in question.flagged.items():
+        for query in route.look_up if number in question.work.sentences else ():
+            entries = await look_up_for(number, query, question, call)
+            texts += [entry.text for entry in entries]
+    return list(dict.fromkeys(texts))
+
+
 def _heading(question: q.Question[Any]) -> Entry:
     job, language = question.job, question.work.language
     heading = {"title": job.title, "from": language_name(job.source_language)}
     return heading | ({"into": f"{language_name(language)} [{language}]"} if language else {})
 
 
-def _system(question: q.Question[Any], form: _Form) -> tuple[str, ...]:
+def _system(question: q.Question[Any], form: _Form, *, has_entries: bool) -> tuple[str, ...]:
     prompts = question.job.policy.prompts
     if form.prompts:
         return ("\n\n".join(prompts[part] for part in form.prompts),)
@@ -82,6 +99,8 @@ def _system(question: q.Question[Any], form: _Form) -> tuple[str, ...]:
     system = ["\n\n".join(prompts[part] for part in parts) for parts in (shared, own)]
     if instructions := question.passage.memory.instructions:
         system[-1] += f"\n\n{prompts['client']}\n\n{json.encode(instructions).decode()}"
+    if has_entries:
+        system[-1] += f"\n\n{prompts['dictionary-pasted']}"
     if question.passage.wishes:
         system[-1] += f"\n\n{prompts['reviewer']}"
     return tuple(system)
@@ -92,6 +111,8 @@ def _reply_tokens(question: q.Question[Any], form: _Form) -> int:
     wanted = question.work.sentences
     if isinstance(question, q.AssessmentQuestion):
         return 500 + 150 * len(wanted)
+    if isinstance(question, q.ExampleQuestion):
+        return 200 + 400 * len(wanted)
     if form.prompts:
         return 1500
     if isinstance(question, q.BriefQuestion):

@@ -1,10 +1,12 @@
 """Ollama by its own API, which can refuse to truncate."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from subtroupe.actors.gateway.calls import CUT_OFF, Prompt
 from subtroupe.actors.gateway.chat.servers import Body, CallPiece, Piece, ServerBackend
-from subtroupe.events.values import ToolCall, Usage
+from subtroupe.events.values import Frame, ToolCall, Usage
 
 
 class _Function(msgspec.Struct):
@@ -53,6 +55,9 @@ class OllamaBackend(ServerBackend):
     def _spelled(self, called: ToolCall, result: str) -> tuple[Body, Body]:
         function = {"name": called.name, "arguments": msgspec.json.decode(called.arguments)}
         return {"function": function}, {"role": "tool", "tool_name": called.name, "content": result}
+
+    def _shown(self, caption: str, frames: Sequence[Frame]) -> Body:
+        return {"role": "user", "content": caption, "images": [frame.jpeg for frame in frames]}
 
     def _piece(self, chunk: str) -> Piece:
         read = msgspec.json.decode(chunk, type=_Chunk)

@@ -1,13 +1,14 @@
 """Any server that speaks OpenAI's Chat Completions API."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 import msgspec
 
 from subtroupe.actors.gateway.calls import CUT_OFF, REFUSED, Prompt
 from subtroupe.actors.gateway.chat.servers import Body, CallPiece, Piece, ServerBackend
-from subtroupe.events.values import ToolCall, Usage
+from subtroupe.events.values import Frame, ToolCall, Usage
 
 _FAILURES = {"length": CUT_OFF, "content_filter": REFUSED}
 
@@ -78,6 +79,8 @@ class OpenAIBackend(ServerBackend):
         }
         if self._takes_limit:
             body[self._limit_field] = prompt.max_tokens
+        if prompt.stops:
+            body["stop"] = prompt.stops
         if prompt.is_effort_stated:
             body["reasoning_effort"] = prompt.effort
         if prompt.schema:
@@ -96,6 +99,11 @@ class OpenAIBackend(ServerBackend):
             {"id": called.id, "type": "function", "function": function},
             {"role": "tool", "tool_call_id": called.id, "content": result},
         )
+
+    def _shown(self, caption: str, frames: Sequence[Frame]) -> Body:
+        urls = ({"url": f"data:image/jpeg;base64,{frame.jpeg}"} for frame in frames)
+        images = [{"type": "image_url", "image_url": url} for url in urls]
+        return {"role": "user", "content": [{"type": "text", "text": caption}, *images]}
 
     def _adapts(self, prompt: Prompt, refused: Body, complaint: str) -> bool:
         if "max_completion_tokens" in complaint and "nsupported" in complaint:

@@ -4,10 +4,10 @@ import httpx2
 
 from subtroupe.actors.gateway.chat.http_faults import key_refused
 from subtroupe.actors.gateway.chat.servers import client_options
-from subtroupe.actors.gateway.connection import ANTHROPIC, OLLAMA, OPENAI, Connection
+from subtroupe.actors.gateway.connection import ANTHROPIC, NEOAMT, OLLAMA, OPENAI, Connection
 from subtroupe.errors import Stopped
 
-_MODEL_LISTS = {ANTHROPIC: "v1/models", OPENAI: "models", OLLAMA: "api/tags"}
+_MODEL_LISTS = {ANTHROPIC: "v1/models", OPENAI: "models", NEOAMT: "models", OLLAMA: "api/tags"}
 _ANTHROPIC_VERSION = "2026-10-21"
 
 

@@ -1,5 +1,6 @@
 """What all chat servers but Claude's share: a streamed reply, which is dropped if it runs away."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, NamedTuple
@@ -10,11 +11,13 @@ import msgspec
 from subtroupe.actors.gateway.calls import Exchange, Prompt, Transient, usage_bounds
 from subtroupe.actors.gateway.chat.http_faults import reply_for_error, without_key
 from subtroupe.actors.gateway.connection import Connection, is_loopback
-from subtroupe.events.values import Reply, ToolCall, Usage
+from subtroupe.events.values import Frame, Reply, ToolCall, Usage
 
 Body = dict[str, Any]
 RAN_AWAY = "the reply went on and on"
 _LOOP_CHARS = 600
+_NO_IMAGES = re.compile("image|vision|multi-?modal|mmproj", re.IGNORECASE)
+_UNSEEN = "The frames cannot be shown to this model. Do without them."
 
 
 class CallPiece(NamedTuple):
@@ -47,7 +50,7 @@ def client_options(connection: Connection) -> dict[str, Any]:
 
 class ServerBackend(ABC):
     path: str
-    _takes_tools = True  # Until the server says otherwise.
+    _takes_tools = _takes_images = True  # Until the server says otherwise.
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -62,6 +65,7 @@ class ServerBackend(ABC):
 
     async def send(self, prompt: Prompt, begun: Callable[[], None]) -> Exchange:
         body = self._body(prompt)
+        has_images = self._takes_images and any(each.frames for each in prompt.rounds)
         try:
             async with self._client.stream("POST", self.path, json=body) as response:
                 if response.is_success:
@@ -72,6 +76,10 @@ class ServerBackend(ABC):
             raise Transient(
                 f"the connection failed ({type(error).__name__})", billed=billed
             ) from None
+        has_images = has_images and response.status_code in (400, 404, 415, 422, 500)
+        if has_images and _NO_IMAGES.search(response.text):
+            self._takes_images = False
+            return await self.send(prompt, begun)
         # Many models, and servers as they are started by default, have no tools.
         if (
             "tools" in body
@@ -95,16 +103,27 @@ class ServerBackend(ABC):
     def _spelled(self, called: ToolCall, result: str) -> tuple[Body, Body]:
         """A call as an entry of `tool_calls`, and the message that answers it."""
 
+    @abstractmethod
+    def _shown(self, caption: str, frames: Sequence[Frame]) -> Body:
+        """A user's message, since a tool's can hold no image."""
+
     def _conversation(self, prompt: Prompt) -> Body:
         messages: list[Body] = [
             {"role": "system", "content": "\n\n".join(prompt.system)},
             {"role": "user", "content": prompt.user},
         ]
+        for said, told in prompt.turns:
+            messages += [{"role": "assistant", "content": said}, {"role": "user", "content": told}]
         if not (prompt.tools and self._takes_tools):
             return {"messages": messages}
         for each in prompt.rounds:
             calls, results = zip(*(self._spelled(*pair) for pair in each.results), strict=True)
             messages += [{"role": "assistant", "content": "", "tool_calls": calls}, *results]
+            if seen := [called for called, _ in each.results if called.id in each.frames]:
+                frames = [frame for called in seen for frame in each.frames[called.id]]
+                caption = f"The frames, in order, for {', '.join(c.arguments for c in seen)}"
+                unseen = {"role": "user", "content": _UNSEEN}
+                messages.append(self._shown(caption, frames) if self._takes_images else unseen)
         functions = (
             {"name": tool.name, "description": tool.description, "parameters": tool.schema}
             for tool in prompt.tools

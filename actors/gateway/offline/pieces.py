@@ -42,10 +42,10 @@ class _TokenizerPieces:
     def __init__(self, path: Path) -> None:
         from tokenizers import Tokenizer
 
-        self._model = Tokenizer.from_file(str(path)).compile()
+        self._model = Tokenizer.from_file(str(path))
 
     def split(self, text: str) -> list[str]:
-        return list(self._model.tokenize(text, add_special_tokens=False))
+        return list(self._model.encode(text, add_special_tokens=False).tokens)
 
     def join(self, pieces: list[str]) -> str:
         return "".join(pieces).replace("▁", " ").strip()

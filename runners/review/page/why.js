@@ -2,7 +2,7 @@
 
 import { ask, exported, linkToSource } from "api";
 import { fill, h, inLanguage, styled } from "dom";
-import { capital, count, roleName, usd } from "format";
+import { capital, clock, count, roleName, usd } from "format";
 import { button, icon, scoreBadge } from "widgets";
 
 export function explanation(line, review) {
@@ -27,6 +27,8 @@ export function explanation(line, review) {
       ),
       section("Candidates", candidates(told, review, numbers, pick)),
       section("Turned down", setbacks(told.setbacks)),
+      section("Dictionary", (told.senses ?? []).map(sense)),
+      section("Picture", frames(told.frames ?? [])),
       section("Memory", list(remembered(told, review))),
       section(
         "Set-ups and pay-offs",
@@ -194,13 +196,14 @@ function linked(link, sentence, { address, sheet }) {
   ];
 }
 
-function briefed({ sentence, scene, pointers, route }) {
+function briefed({ sentence, scene, pointers, route, flags = [] }) {
   return [
     ["Scene", scene],
     ...pointers.map((pointer) => [capital(pointer.kind), pointer.note]),
     ["Budget", `${sentence.max_chars} characters in ${sentence.seconds.toFixed(1)} s`],
     route && ["Route", capital(route.kind) + (route.reason && `, because ${route.reason}`)],
     route && ["Drafted by", route.translators.join(", ")],
+    ["May use", flags.join("; ")],
   ];
 }
 
@@ -209,6 +212,21 @@ function lesson([text, { epoch, reason }]) {
     h("span.kind", epoch ? `epoch ${epoch}` : "policy"),
     h("span", h("bdi", text), reason && h("bdi.quiet", ` ${reason}`)),
   ];
+}
+
+function sense({ note, cited }) {
+  const credit = [cited.source, cited.licence].filter(Boolean).join(", ");
+  const summary = [h("span", h("b", h("bdi", cited.word)), " ", h("bdi", note)), h("span.quiet", credit)];
+  return h("details", h("summary", summary), h("pre", { dir: "auto" }, cited.text));
+}
+
+function frames(all) {
+  const frame = ({ at_ms, jpeg }) => {
+    const at = clock(at_ms, { exact: true });
+    const picture = h("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: `The frame at ${at}` });
+    return h("figure", picture, h("figcaption.quiet", at));
+  };
+  return all.length > 0 && h(".frames", all.map(frame));
 }
 
 function tool({ role, tool: name, arguments: given, result }) {

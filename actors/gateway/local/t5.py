@@ -9,10 +9,13 @@ from ctranslate2.specs import Activation, TransformerSpec
 from safetensors.numpy import load_file
 from sentencepiece import SentencePieceProcessor
 
+from subtroupe.actors.gateway.local.checkpoint import save
+
+FILES = ("spiece.model",)
 Weights = dict[str, np.ndarray[Any, Any]]
 
 
-def convert_t5(checkpoint: Path, destination: Path) -> None:
+def convert(checkpoint: Path, destination: Path) -> None:
     config = json.loads((checkpoint / "config.json").read_text("utf-8"))
     weights: Weights = load_file(checkpoint / "model.safetensors")
     is_gated = config.get("feed_forward_proj", "relu") != "relu"
@@ -43,9 +46,7 @@ def convert_t5(checkpoint: Path, destination: Path) -> None:
         config["decoder_start_token_id"]
     ]
     spec.register_file(str(checkpoint / "spiece.model"))
-    spec.validate()
-    spec.optimize(quantization="int8")
-    spec.save(str(destination))
+    save(spec, destination)
 
 
 def _fill_stack(stack: Any, name: str, weights: Weights, config: dict[str, Any]) -> None:

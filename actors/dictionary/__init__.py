@@ -1,0 +1,1 @@
+"""The dictionary: its entries, their index, and the search in it."""

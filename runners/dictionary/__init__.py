@@ -1,0 +1,1 @@
+"""Building, searching and measuring the dictionary."""
