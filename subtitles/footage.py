@@ -31,7 +31,7 @@ def frames_of(video: Path, start_ms: int, end_ms: int) -> list[tuple[int, bytes]
         )
         if not (stream := next(moving, None)):
             raise BadInput("the video has no picture")
-        stream.thread_type, showing = "AUTO", dict[int, Any]()
+        stream.codec_context.thread_type, showing = "AUTO", dict[int, Any]()
         for seconds, frame in _decoded(container, stream, times[0] / 1000):
             if seconds * 1000 > times[-1]:
                 break

@@ -19,7 +19,7 @@ MODEL_CACHE = platformdirs.user_cache_path("subtroupe")
 def isolated(tmp_path, monkeypatch):
     """No test sees the developer's keys, servers, settings or store."""
     for name in os.environ:
-        if name.startswith(("SUBTROUPE_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "RAY_")):
+        if name.startswith(("SUBTROUPE_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "NEOAMT_", "RAY_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SUBTROUPE_STORE", str(tmp_path / "store"))
     monkeypatch.setenv("SUBTROUPE_CACHE", str(MODEL_CACHE))

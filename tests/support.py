@@ -15,6 +15,7 @@ from pathlib import Path
 from random import Random
 
 import subtroupe
+from ops.simulator.request import Reply
 from ops.simulator.server import Simulator
 from subtroupe.events.live import open_log
 from subtroupe.events.reading import read_events
@@ -290,6 +291,23 @@ def sent(requests, role, text=""):
     """The last request to this role that asks about a line with this text."""
     asking = (r for r in reversed(requests) if role in kind_of(r))
     return json.loads(next(r for r in asking if any(text in a["text"] for a in lines_of(r))).user)
+
+
+def calling(studio, *calls):
+    """Has the natural translator make these calls, one a round. Returns a list of the results."""
+    results, earlier = [], studio.simulator.tamper
+
+    def tamper(request, reply):
+        is_first_try = (request.tools or request.tool_results) and '"best"' not in request.user
+        if "natural" in kind_of(request) and is_first_try:
+            if len(request.tool_results) < len(calls):
+                name, arguments = calls[len(request.tool_results)]
+                return Reply(json.dumps(arguments), "tool_use", name)
+            results[:] = map(json.loads, request.tool_results)
+        return earlier(request, reply)
+
+    studio.simulator.tamper = tamper
+    return results
 
 
 def person(name, gender="unknown", **more):

@@ -1,5 +1,6 @@
-"""A video that Chromium can play."""
+"""Videos that the tests make."""
 
+import subprocess
 from fractions import Fraction
 
 import av
@@ -18,4 +19,28 @@ def write_video(path, seconds):
             frame.pts, frame.time_base = second, Fraction(1)
             output.mux(stream.encode(frame))
         output.mux(stream.encode())
+    return path
+
+
+def write_film(path, colours, speech):
+    """A colour for each second. `speech` has what is said, by the second at which it begins."""
+    rate = 22050  # espeak's.
+    sound = np.zeros(len(colours) * rate, np.int16)
+    for second, words in speech.items():
+        command = ["espeak-ng", "-s", "140", "--stdout", words]
+        voice = np.frombuffer(subprocess.check_output(command)[44:], np.int16)
+        sound[second * rate : second * rate + len(voice)] = voice
+    with av.open(str(path), "w") as output:
+        picture = output.add_stream("mpeg4", rate=1, width=1280, height=720)
+        track = output.add_stream("flac", rate=rate, layout="mono")
+        for second, colour in enumerate(colours):
+            pixels = np.full((720, 1280, 3), colour, np.uint8)
+            frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
+            frame.pts, frame.time_base = second, Fraction(1)
+            output.mux(picture.encode(frame))
+            samples = sound[None, second * rate : (second + 1) * rate]
+            heard = av.AudioFrame.from_ndarray(samples, "s16", "mono")
+            heard.rate, heard.pts, heard.time_base = rate, second * rate, Fraction(1, rate)
+            output.mux(track.encode(heard))
+        output.mux([*picture.encode(), *track.encode()])
     return path

@@ -37,7 +37,8 @@ def as_headword(query: str, volume: Volume, language: str) -> list[Match]:
     guesses = dict.fromkeys(_roots(key), (0.5, FUZZY)) if len(words) == 1 else {}
     for grammar in _grammars(volume, language):
         lemmas = [_lemma(query, word, grammar) for word in words]
-        guesses |= dict.fromkeys(_stem_keys(words, lemmas, grammar), (0.7, INFLECTED))
+        joined = STEM_MARK + stem_key([key.replace(" ", "")], grammar)
+        guesses |= dict.fromkeys([*_stem_keys(words, lemmas, grammar), joined], (0.7, INFLECTED))
         guesses[" ".join(lemmas)] = 0.8, INFLECTED
     guesses |= {key.replace(" ", ""): (0.85, HEADWORD), key: (1, HEADWORD)}
     found = volume.filed(guesses, language)

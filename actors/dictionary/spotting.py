@@ -6,7 +6,7 @@ Nearly every common word has some slang sense, so that alone does not count.
 from collections import defaultdict
 from collections.abc import Sequence
 
-from subtroupe.actors.dictionary.entry import Register
+from subtroupe.actors.dictionary.entry import Register, filed_under
 from subtroupe.actors.dictionary.matching import as_headword, spotted_in
 from subtroupe.actors.dictionary.volume import Volume
 from subtroupe.subtitles.function_words import is_small_word
@@ -15,6 +15,7 @@ from subtroupe.subtitles.words import Word, words_in
 
 _MOST_A_LINE = 3
 _LEAST_LETTERS = 3
+_CAPITAL_NOUNS = "de", "lb"
 
 
 def unusual_in(text: str, volumes: Sequence[Volume], language: str) -> dict[str, bool]:
@@ -32,7 +33,7 @@ def unusual_in(text: str, volumes: Sequence[Volume], language: str) -> dict[str,
         is_marked = min(filter(None, own), default=0) >= Register.MARKED
         if Register.USERS in own or (is_marked and len(run) > 1):
             found[run] = True
-        elif len(run) == 1 and _may_be_unknown(spelled, is_first=run[0] == words[0]):
+        elif len(run) == 1 and _may_be_unknown(spelled, language, is_first=run[0] == words[0]):
             kind = kind_of_word(spelled.lower(), language)
             if kind != "common" and max(own, default=0) >= Register.MARKED - (kind == "unknown"):
                 found[run] = True
@@ -42,9 +43,9 @@ def unusual_in(text: str, volumes: Sequence[Volume], language: str) -> dict[str,
     return {text[run[0].start : run[-1].end]: found[run] for run in in_order}
 
 
-def _may_be_unknown(spelled: str, *, is_first: bool) -> bool:
+def _may_be_unknown(spelled: str, language: str, *, is_first: bool) -> bool:
     """Not a name, a figure or a contraction."""
-    is_name = spelled.istitle() and not is_first
+    is_name = spelled.istitle() and not is_first and filed_under(language) not in _CAPITAL_NOUNS
     return len(spelled) >= _LEAST_LETTERS and spelled.isalpha() and not is_name
 
 

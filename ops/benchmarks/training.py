@@ -14,6 +14,7 @@ from subtroupe.runners.dictionary.items import as_lines
 from subtroupe.subtitles.scoring.new_words import NewWord
 
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
+STEPS = 12
 _NOUNS = """dog:Hund table:Tisch chair:Stuhl key:Schlüssel coat:Mantel spoon:Löffel bird:Vogel
 fish:Fisch tree:Baum stone:Stein hat:Hut ball:Ball cake:Kuchen train:Zug car:Wagen apple:Apfel
 doctor:Arzt friend:Freund garden:Garten letter:Brief mirror:Spiegel plate:Teller ring:Ring
@@ -57,7 +58,7 @@ def recipe_of(steps: int, seed: int = 0) -> Recipe:
     )
 
 
-def main(folder: Path, steps: int = 12, seed: int = 0) -> None:
+def main(folder: Path, steps: int = STEPS, seed: int = 0) -> None:
     data, settings = write_task(folder)
     report = train(data, BASE, folder / "model", recipe_of(steps, seed), settings=settings)
     print("| | Rollouts | Reward | Well formed | Searched | Term hits |\n" + "|---" * 6 + "|")

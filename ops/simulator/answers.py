@@ -189,7 +189,7 @@ def _searched(asked: _Asked, lines: list[Json]) -> Json:
     with suppress(StopIteration, LookupError, TypeError):
         place, line = next(pair for pair in enumerate(lines) if "look_up" in pair[1])
         entry, words = json.loads(asked.results[0])[0], drafted["lines"][place]["text"]
-        meaning, target = entry["text"].split("\n")[1], max(re.findall(r"\w+", words), key=len)
+        meaning, target = entry["text"].split("\n")[-1], max(re.findall(r"\w+", words), key=len)
         sense = {"source": line["look_up"][0], "entry": entry["entry"]}
         senses.append(sense | {"meaning": meaning, "target": target})
     return drafted | {"senses": senses}

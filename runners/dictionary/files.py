@@ -40,8 +40,11 @@ def entries_in(
         with _unpacked(path) as (packed, stream):
             # What is ASCII for so long is UTF-8 further on, if it is anything.
             is_utf8 = encoding.lower() in ("ascii", "utf-8") or _is_ascii(path)
-            lines = _lines(io.TextIOWrapper(stream, "utf-8" if is_utf8 else encoding))
+            text = io.TextIOWrapper(stream, "utf-8" if is_utf8 else encoding)
+            lines = _lines(text)
             top, size = list(islice(lines, _SAMPLE_LINES)), path.stat().st_size
+            if not top:
+                raise BadInput("it is empty")
             colophon.kind = _kind(top)
             entries = _READERS[colophon.kind](chain(top, lines), colophon, language)
             for count, entry in enumerate(entries):

@@ -51,7 +51,7 @@ class SearchTrainer(GRPOTrainer):  # type: ignore[misc]
             seed=recipe.seed,
             use_cpu=model.device.type == "cpu",
             bf16=model.device.type == "cuda" and torch.cuda.is_bf16_supported(),
-            gradient_checkpointing=model.device.type == "cuda",
+            activation_checkpointing=model.device.type == "cuda",
             disable_dropout=True,
             save_strategy="no",
             logging_strategy="no",

@@ -64,7 +64,7 @@ def train(
             hits = dictionary.search(query, source_language, recipe.results)
             return [hit.entry.text(language) for hit in hits]
 
-        model, tokenizer = _loaded(base, recipe.seed)
+        model, tokenizer = load_base(base, recipe.seed)
         from subtroupe.runners.training.grpo import SearchTrainer, standing_of
         from subtroupe.runners.training.warm_up import warm_up
 
@@ -118,7 +118,7 @@ def _split(items: Sequence[NewWord], seed: int) -> tuple[list[NewWord], list[New
     return [item for item in items if item.word not in held], held_out[:_MOST_HELD_OUT]
 
 
-def _loaded(base: str, seed: int) -> tuple[Any, Any]:
+def load_base(base: str, seed: int) -> tuple[Any, Any]:
     import torch
     import transformers
 
