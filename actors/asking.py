@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from subtroupe.actors.gateway.calls import CUT_OFF, TOO_LONG
-from subtroupe.actors.questions import Answer, Answered, Model, Question
+from subtroupe.actors.questions import Answer, Answered, Inquiry, Model, Question
 from subtroupe.actors.together import together
 from subtroupe.events.values import Rejection
 
@@ -16,7 +16,6 @@ from subtroupe.events.values import Rejection
 RETRY_GROUP_SIZES = (4, 1)
 SHIFTED = "it translates a neighbouring line"
 _TRIAL_SENTENCES = 3
-_WHOLE_TRIES = 2
 _LEAST_HALF = 3
 
 
@@ -76,13 +75,14 @@ async def ask_for_each(
 
 async def ask_whole(
     model: Model,
-    question: Question[Answer],
+    question: Inquiry[Answer],
     fault_in: Callable[[Answer], str] = lambda _: "",
     hopeless: Container[str] = (),
+    tries: int = 2,
 ) -> Answered[Answer]:
     """For a question that is not about each sentence, and so is just asked again."""
     calls: tuple[str, ...] = ()
-    for retry in range(_WHOLE_TRIES):
+    for retry in range(tries):
         told = await model.ask(replace(question, work=replace(question.work, retry=retry)))
         calls += told.calls
         failure = told.failure if told.answer is None else fault_in(told.answer)
@@ -90,6 +90,7 @@ async def ask_whole(
             return replace(told, calls=calls)
         if failure in hopeless:
             break
+        question = replace(question, turned_down={0: failure})
     return Answered(None, failure, calls)
 
 

@@ -3,7 +3,7 @@
 An answer's type is also the schema that a chat model is held to, so it has one fixed shape.
 """
 
-from typing import Generic, Literal, Protocol, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -217,12 +217,24 @@ Answer = TypeVar("Answer")
 
 
 class _Retryable(Struct, frozen=True, kw_only=True):
-    turned_down: dict[int, str] = {}  # Why the last answer for each sentence could not be used.
+    turned_down: dict[int, str] = {}  # Why the last answer was of no use, by sentence or else at 0.
 
 
-class Question(_Retryable, Generic[Answer], frozen=True):
+class Inquiry(_Retryable, Generic[Answer], frozen=True):
     job: Job
     work: Work
+
+
+class Consultation(Inquiry[Answer], frozen=True):
+    """One that is not about dialogue to translate, and that only a chat model can answer."""
+
+    prompts: tuple[str, ...]
+    fields: dict[str, Any]
+    answer: type[Answer]
+    reply_tokens: int
+
+
+class Question(Inquiry[Answer], frozen=True):
     passage: Passage
 
 
@@ -288,7 +300,7 @@ class Answered(Struct, Generic[Answer], frozen=True):
 
 
 class Model(Protocol):
-    async def ask(self, question: Question[Answer]) -> Answered[Answer]: ...
+    async def ask(self, question: Inquiry[Answer]) -> Answered[Answer]: ...
 
     async def rival_leads(self, texts: list[str], language: str) -> list[float]:
         """How much likelier each text is to be in some other language."""

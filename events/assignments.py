@@ -104,9 +104,14 @@ class Passage(msgspec.Struct, frozen=True):
         return self.sentences[sentence_id - self.sentences[0].id]
 
 
-class Assignment(msgspec.Struct, Generic[Result], frozen=True):
+class Order(msgspec.Struct, Generic[Result], frozen=True):
     job: Job
-    work: Work  # Names the role, and which of the passage's sentences it is to work on.
+    work: Work  # Names the role.
+
+
+class Assignment(Order[Result], frozen=True):
+    """Its work says which of the passage's sentences to work on."""
+
     passage: Passage
     causes: tuple[str, ...]
 

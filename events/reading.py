@@ -1,14 +1,15 @@
 """Typed events out of a log."""
 
 from collections.abc import Iterable, Sequence
-from typing import Generic, NamedTuple, TypeVar, cast, get_args
+from typing import Generic, NamedTuple, TypeVar, cast
 
 import msgspec
 
 from subtroupe.errors import SubtroupeError
+from subtroupe.events.catalogue import KINDS
 from subtroupe.events.log import Log, among
 from subtroupe.events.records import TEXT_REFERENCE, to_event
-from subtroupe.events.stored import Event, StoredEvent, tag_of
+from subtroupe.events.stored import Event, tag_of
 
 E = TypeVar("E", bound=Event, covariant=True)
 
@@ -30,7 +31,7 @@ def read_events(
 
     `between` gives the numbers of two events, which are themselves left out.
     """
-    columns["type"] = [tag_of(kind) for kind in get_args(StoredEvent) if issubclass(kind, kinds)]
+    columns["type"] = [tag_of(kind) for kind in KINDS if issubclass(kind, kinds)]
     tests = [among(n, [value] if isinstance(value, str) else value) for n, value in columns.items()]
     conditions = [condition for condition, _ in tests]
     conditions += ["seq > {:d} AND seq < {:d}".format(*between)] if between else []

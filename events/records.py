@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, get_args
+from functools import reduce
+from operator import or_
+from typing import Any, NamedTuple
 
 import msgspec
 
 from subtroupe.errors import BadInput
+from subtroupe.events.catalogue import KINDS
 from subtroupe.events.digest import digest, digest_text
 from subtroupe.events.stored import (
     Called,
@@ -17,7 +20,6 @@ from subtroupe.events.stored import (
     LearningStarted,
     Reviewed,
     ScoringStarted,
-    StoredEvent,
     TranslationImported,
     WordsStarted,
     tag_of,
@@ -32,8 +34,8 @@ Body = dict[str, Any]
 # (tag, version) -> the step that lifts a body to the next version.
 UPGRADES: dict[tuple[str, int], Callable[[Body], Body]] = {}
 
-_VERSIONS = {tag_of(kind): kind.version for kind in get_args(StoredEvent)}
-_DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(StoredEvent)
+_VERSIONS = {tag_of(kind): kind.version for kind in KINDS}
+_DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(reduce(or_, KINDS))
 
 
 class Record(NamedTuple):

@@ -99,6 +99,7 @@ class EpisodeStarted(Event, frozen=True, tag="episode_started"):
     wishes: dict[int, Wish] = {}  # By sentence.
     dictionary: DictionaryUse = "off"
     video: str = ""  # Its path, if translators may see and hear it.
+    speakers: dict[int, str] = {}  # By sentence, if the writers' room wrote it.
 
 
 class Called(Event, frozen=True):
@@ -422,52 +423,6 @@ class ScoringFinished(Decision, frozen=True, tag="scoring_finished"):
 class RunEnded(Event, frozen=True, tag="run_ended"):
     run: str
     stopped_by: str
-
-
-StoredEvent = (
-    RunStarted
-    | RedoOrdered
-    | EpisodeStarted
-    | ModelCalled
-    | Segmented
-    | Briefed
-    | Remembered
-    | Recalled
-    | Routed
-    | Drafted
-    | Judged
-    | Refined
-    | Revised
-    | EpisodeFinished
-    | FileWritten
-    | RunEnded
-    | ToolUsed
-    | EpisodeRead
-    | Linked
-    | MemoryEdited
-    | Corrected
-    | EpisodeLocked
-    | TranslationImported
-    | CuesFlagged
-    | SplitRecorded
-    | LearningStarted
-    | Proposed
-    | Gated
-    | LearningFinished
-    | PolicyChosen
-    | TakesQueued
-    | CaughtUp
-    | BatchSubmitted
-    | ScoringStarted
-    | Assessed
-    | ScoringFinished
-    | Approved
-    | SentBack
-    | Undone
-    | Weighed
-    | WordsStarted
-    | Exemplified
-)
 
 
 def tag_of(kind: type[Event]) -> str:

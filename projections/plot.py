@@ -1,7 +1,6 @@
-"""The backward dependency tree: the ending is its root, and a beat's children make it possible."""
+"""The beats of a series, the links between them, and the dependency tree that those make."""
 
-from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -9,6 +8,7 @@ from subtroupe.events.stored import EpisodeRead, Linked, Surveyed
 from subtroupe.events.values import Beat, Link
 from subtroupe.projections.accepted_lines import words_in
 from subtroupe.projections.story import StoryOrder, place_of_beat, story_order, video_of
+from subtroupe.projections.tree import Tree, most_important
 
 S = TypeVar("S", bound=Surveyed)
 Place = tuple[StoryOrder, int]
@@ -41,6 +41,7 @@ class Survey(Generic[S]):
 class Plot:
     readings: Survey[EpisodeRead] = field(default_factory=Survey)
     linkings: Survey[Linked] = field(default_factory=Survey)
+    written: Sequence[Link] = ()  # By the writers' room.
 
     def beats(self) -> list[Beat]:
         found = (beat for part in self.readings.parts() for beat in part.beats)
@@ -49,7 +50,7 @@ class Plot:
     def links(self) -> list[Link]:
         """In story order. Two episodes may each have found the one between them."""
         by_ends: dict[tuple[Place, Place], Link] = {}
-        for link in (link for part in self.linkings.parts() for link in part.links):
+        for link in (*self.written, *(a for part in self.linkings.parts() for a in part.links)):
             ends = place_of_beat(link.set_up), place_of_beat(link.pay_off)
             if ends not in by_ends or not by_ends[ends].keep:
                 by_ends[ends] = link
@@ -71,8 +72,9 @@ class Plot:
         ]
         return tuple(sorted(chosen, key=place_of_beat))
 
-    def tree(self) -> "Tree | None":
-        return Tree(beats, self.links()) if (beats := self.beats()) else None
+    def tree(self) -> "BeatTree | None":
+        beats, links = self.beats(), self.links()
+        return BeatTree(beats, links) if beats or links else None
 
     def links_of(self, episode: str) -> list[Link]:
         """Its direct links, and for its pay-offs the most important beats further down the tree."""
@@ -80,7 +82,7 @@ class Plot:
         direct = [a for a in links if episode in (a.set_up.episode, a.pay_off.episode)]
         if not direct:
             return []
-        tree = Tree(self.beats(), links)
+        tree = BeatTree(self.beats(), links)
         known = {(place_of_beat(a.set_up), place_of_beat(a.pay_off)) for a in direct}
         indirect = {
             (place_of_beat(beat), place_of_beat(link.pay_off)): Link(
@@ -88,43 +90,30 @@ class Plot:
             )
             for link in direct
             if link.pay_off.episode == episode
-            for beat in _most_important(tree.below(link.set_up), _FROM_A_SUBTREE)
+            for beat in most_important(tree.beats_below(link.set_up), _FROM_A_SUBTREE)
         }
         further = [link for ends, link in indirect.items() if ends not in known]
         further.sort(key=lambda link: -link.set_up.importance)
         return direct + further[:_FROM_ALL_SUBTREES]
 
 
-class Tree:
+class BeatTree(Tree[Place]):
     """A beat hangs below the first that it leads to. One that leads nowhere serves the ending."""
 
     def __init__(self, beats: Iterable[Beat], links: Iterable[Link]) -> None:
         """`links` are in story order."""
-        by_place = {place_of_beat(beat): beat for beat in beats}
-        first_links: dict[Place, Link] = {}
+        self.beats = {place_of_beat(beat): beat for beat in beats}
+        self.links: dict[Place, Link] = {}
         for link in links:
-            first_links.setdefault(place_of_beat(link.set_up), link)
+            self.links.setdefault(place_of_beat(link.set_up), link)
             for beat in (link.set_up, link.pay_off):
-                by_place.setdefault(place_of_beat(beat), beat)
-        ending = max(by_place)
-        self.root = by_place[ending]
-        self.links: Mapping[Place, Link] = first_links
-        self._children: defaultdict[Place, list[Beat]] = defaultdict(list)
-        for place in sorted(by_place.keys() - {ending}, reverse=True):
-            link_up = first_links.get(place)
-            parent = place_of_beat(link_up.pay_off) if link_up else ending
-            self._children[parent].append(by_place[place])
+                self.beats.setdefault(place_of_beat(beat), beat)
+        ending, *others = sorted(self.beats, reverse=True)
+        leads_to = {place: place_of_beat(link.pay_off) for place, link in self.links.items()}
+        super().__init__(ending, {place: leads_to.get(place, ending) for place in others})
 
-    def walk(self, top: Beat) -> Iterator[tuple[int, Beat]]:
-        """Each beat with its depth, parents first, and the later of two siblings first."""
-        pending = [(0, top)]
-        while pending:
-            depth, beat = pending.pop()
-            yield depth, beat
-            pending += [(depth + 1, c) for c in reversed(self._children[place_of_beat(beat)])]
-
-    def below(self, top: Beat) -> list[Beat]:
-        return [beat for depth, beat in self.walk(top) if depth]
+    def beats_below(self, top: Beat) -> list[Beat]:
+        return [self.beats[place] for place in self.below(place_of_beat(top))]
 
 
 def _echo(beat: Beat, words: frozenset[str]) -> float:
@@ -133,7 +122,3 @@ def _echo(beat: Beat, words: frozenset[str]) -> float:
         word for word in words_in(beat.source) if len(word.encode()) > 4 or not word.isascii()
     }
     return len(telling & words) / (len(telling) + 1)
-
-
-def _most_important(beats: list[Beat], count: int) -> list[Beat]:
-    return sorted(beats, key=lambda beat: -beat.importance)[:count]

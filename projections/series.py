@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from subtroupe.events.entries import TROUPE, Entry, Example, Memory
+from subtroupe.events.room import HandedOver
 from subtroupe.events.stored import (
     CuesFlagged,
     EpisodeFinished,
@@ -35,6 +36,7 @@ FOLDED_KINDS: tuple[type[Event], ...] = (
     Surveyed,
     UsersWord,
     CuesFlagged,
+    HandedOver,
     *POLICY_KINDS,
 )
 _EXAMPLES_AN_EPISODE = 120
@@ -96,6 +98,7 @@ class Series:
     imports: dict[tuple[str, str], EpisodeRecord] = field(default_factory=dict)
     first_valid_edition: dict[tuple[str, str], int] = field(default_factory=dict)
     plot: Plot = field(default_factory=Plot)
+    written: HandedOver = field(default_factory=lambda: HandedOver(0))
     policies: Policies = field(default_factory=Policies)
     later_flags: dict[str, Flags] = field(default_factory=dict)  # By take.
 
@@ -125,6 +128,8 @@ class Series:
             self.plot.readings.add(event)
         elif isinstance(event, Linked):
             self.plot.linkings.add(event)
+        elif isinstance(event, HandedOver):
+            self.written, self.plot.written = event, event.links
         elif isinstance(event, CuesFlagged):
             self.later_flags[event.take] = self.flags_of(event.take, event.flagged)
         elif isinstance(event, UsersWord):
@@ -195,7 +200,9 @@ class Series:
         own = [(record.episode, record.learned) for record in self.records(language)]
         others = (r for other in self.languages if other != language for r in self.records(other))
         shared = [(record.episode, about_source(record.learned)) for record in others]
-        ordered = sorted(own + shared, key=lambda pair: story_order(pair[0]))
+        ordered = sorted(
+            [*self.written.memories.items(), *own, *shared], key=lambda pair: story_order(pair[0])
+        )
         if episode is None:
             learned = merged(*(memory for _, memory in ordered))
         else:

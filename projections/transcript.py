@@ -37,6 +37,7 @@ class Transcript:
         notes: Notes | None = None,
         links: Sequence[Link] = (),
         wishes: Mapping[int, Wish] = {},
+        speakers: Mapping[int, str] = {},
     ) -> None:
         self.episode = segmented.work.episode
         self.sentences = segmented.sentences
@@ -49,7 +50,7 @@ class Transcript:
         self._is_briefed = notes is not None
         self._summary = notes.summary if notes else ""
         self._scenes: dict[int, Scene] = {}  # By each sentence in the scene.
-        self._speakers = {s.id: s.speaker for s in self.sentences if s.speaker}
+        self._speakers = {s.id: s.speaker for s in self.sentences if s.speaker} | dict(speakers)
         self._pointers: defaultdict[int, list[Pointer]] = defaultdict(list)
         self._links, self._wishes = links, wishes
         self._note(notes or Notes(), [sentence.id for sentence in self.sentences])

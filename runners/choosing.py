@@ -31,6 +31,7 @@ from subtroupe.actors.gateway.offline.families import Family, t5_direction, unsu
 from subtroupe.actors.gateway.offline.pieces import tokenizer_file
 from subtroupe.actors.translator import TRANSLATORS
 from subtroupe.errors import BadInput
+from subtroupe.events.room import Sitting
 from subtroupe.events.stored import RunStarted
 from subtroupe.events.values import Effort, Preset
 from subtroupe.runners.settings import (
@@ -47,7 +48,7 @@ _A_DAY_S = 24 * 3600
 _UNBOUNDED = {"concurrency": 10_000, "most_concurrency": 10_000}
 
 
-def model_for(settings: Settings, last_run: RunStarted | None) -> str:
+def model_for(settings: Settings, last_run: RunStarted | Sitting | None) -> str:
     """A series keeps its model until another is named. It never drops to a weaker one."""
     has_key = os.environ.get(PROVIDERS[ANTHROPIC].key_variable, "").strip()
     default = last_run.model if last_run else DEFAULT_CLAUDE if has_key else DEFAULT_OFFLINE
@@ -55,7 +56,7 @@ def model_for(settings: Settings, last_run: RunStarted | None) -> str:
 
 
 def choose_connection(
-    settings: Settings, last_run: RunStarted | None, imported: bool
+    settings: Settings, last_run: RunStarted | Sitting | None, imported: bool
 ) -> Connection:
     """For one model, with no regard to those that roles may have."""
     model = model_for(settings, last_run)

@@ -9,7 +9,8 @@ from subtroupe.events.values import Link, Work
 from subtroupe.projections.reuse import reuse_in, script_of
 from subtroupe.projections.transcript import Transcript
 from subtroupe.runners.hosts.troupe import Troupe
-from subtroupe.runners.take import WORKFLOW, Take
+from subtroupe.runners.minutes import WORKFLOW
+from subtroupe.runners.take import Take
 from subtroupe.subtitles.script import Script
 
 News = tuple[Memory, tuple[Link, ...]]
@@ -45,7 +46,12 @@ class EpisodeTake(Take):
         place = Work(started.episode, started.language, started.edition, WORKFLOW, ())
         segmented = Segmented(place, self.script.sentences, reused, redone, causes=(job.take,))
         transcript = Transcript(
-            segmented, started.memory, started.notes, started.links, started.wishes
+            segmented,
+            started.memory,
+            started.notes,
+            started.links,
+            started.wishes,
+            started.speakers,
         )
         super().__init__(job, place, transcript, troupe, on_progress)
         self.note(started)

@@ -59,18 +59,18 @@ def estimate(sentences: Sequence[Sentence], preset: str, price: Price) -> Spend:
         cache_read_tokens=(calls - rates.kinds_of_prompt) * _PROMPT_TOKENS,
         cache_write_tokens=rates.kinds_of_prompt * _PROMPT_TOKENS,
     )
-    return _spend(calls, usage, price)
+    return spend_on(calls, usage, price)
 
 
 def estimate_survey(parts: Sequence[Sequence[Sentence]], price: Price) -> Spend:
     """For reading or linking these parts of episodes."""
     size = sum(len(sentence.text.encode()) + 22 for part in parts for sentence in part)
-    return _spend(len(parts), Usage(size // 4 + 1100 * len(parts), 140 * len(parts)), price)
+    return spend_on(len(parts), Usage(size // 4 + 1100 * len(parts), 140 * len(parts)), price)
 
 
 def estimate_learning(started: LearningStarted, price: Price) -> Spend:
     """As if every epoch changed every translator, so that nothing could be reused."""
-    epoch = _spend(1, _PROPOSAL, price)
+    epoch = spend_on(1, _PROPOSAL, price)
     if started.gate is None:
         epoch = sum(
             (estimate(e.sentences, started.preset.name, price) for e in started.study), epoch
@@ -88,17 +88,17 @@ def estimate_scoring(files: Sequence[ScoringStarted], price: Price) -> Spend:
     first = min(calls, 1)
     usage = Usage(tokens + 200 * calls, 200 * calls, 1200 * (calls - first), 1200 * first)
     weighed = [word for file in files for words in file.new_words.values() for word in words]
-    return _spend(calls, usage, price) + estimate_words(weighed, 10, 400, price)
+    return spend_on(calls, usage, price) + estimate_words(weighed, 10, 400, price)
 
 
 def estimate_words(items: Sequence[NewWord], a_call: int, prompt: int, price: Price) -> Spend:
     """For one pass over the items of a data set. `prompt` is the tokens that each call repeats."""
     calls = -(-len(items) // a_call)
     tokens = sum(len(f"{item.text * 2}{item.definition}".encode()) + 60 for item in items) // 4
-    return _spend(calls, Usage(tokens + prompt * calls, 50 * len(items)), price)
+    return spend_on(calls, Usage(tokens + prompt * calls, 50 * len(items)), price)
 
 
-def _spend(calls: int, usage: Usage, price: Price) -> Spend:
+def spend_on(calls: int, usage: Usage, price: Price) -> Spend:
     return Spend(
         calls, usage.all_input_tokens, usage.cache_read_tokens, usage.output_tokens, price.of(usage)
     )

@@ -11,7 +11,7 @@ from subtroupe.events.digest import digest, digest_text
 from subtroupe.events.stored import EpisodeFinished
 from subtroupe.events.values import AcceptedLine, Finding
 from subtroupe.runners.episode_take import EpisodeTake
-from subtroupe.runners.take import WORKFLOW
+from subtroupe.runners.minutes import WORKFLOW
 from subtroupe.subtitles.compliance import LINE, LINES, SPEED, breaches
 from subtroupe.subtitles.corrections import Correction, place_corrections
 from subtroupe.subtitles.document import Cue

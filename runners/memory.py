@@ -15,7 +15,7 @@ from subtroupe.events.reading import read_events
 from subtroupe.events.stored import MemoryEdited, Remembered, TranslationImported, UsersWord
 from subtroupe.events.values import Beat
 from subtroupe.projections.series import Series
-from subtroupe.projections.story import place_of_beat, story_order
+from subtroupe.projections.story import story_order
 from subtroupe.projections.users_word import INSTRUCTIONS, memory_of
 from subtroupe.runners.glossaries.files import read_glossary
 from subtroupe.runners.glossaries.rows import (
@@ -210,10 +210,8 @@ def _completed(row: Row, known: Memory) -> Row:
 def _plot(state: Series) -> list[PlotNode]:
     if not (tree := state.plot.tree()):
         return []
-    links = {place: link.kind for place, link in tree.links.items()}
-    return [
-        PlotNode(d, beat, links.get(place_of_beat(beat), "")) for d, beat in tree.walk(tree.root)
-    ]
+    kinds = {place: link.kind for place, link in tree.links.items()}
+    return [PlotNode(d, tree.beats[at], kinds.get(at, "")) for d, at in tree.walk(tree.root)]
 
 
 def _is_meant(entry: Row, wanted: Row) -> bool:

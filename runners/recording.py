@@ -45,6 +45,10 @@ class Recording:
     async def close(self, series: str | None = None) -> None:
         pass
 
+    def allow_more(self) -> None:
+        """For a take that was stopped, and whose last decisions were never saved."""
+        self._is_partial = True
+
     def leave_out_all_but_causes_of(self, last: str) -> None:
         """For a take that gave up some work unfinished."""
         wanted, kept = {last}, []

@@ -23,9 +23,11 @@ from subtroupe.runners.episode_take import EpisodeTake, News
 from subtroupe.runners.learning.epochs import Learning
 from subtroupe.runners.outputs import NOT_OURS, holds, may_overwrite, write_file
 from subtroupe.runners.recording import Recording
+from subtroupe.runners.room.folder import load_book, may_replace, recorded_file
+from subtroupe.runners.room.replay import replay_appraisals, replay_writing
 from subtroupe.runners.scoring.assessment import assess_file
 from subtroupe.runners.settings import Settings
-from subtroupe.runners.store import store_of
+from subtroupe.runners.store import Origin, store_of
 
 
 class ReplayReport(msgspec.Struct):
@@ -52,7 +54,36 @@ def replay(
 ) -> ReplayReport:
     """Writes the recorded result to `out`, or back to `file`, whether or not the code agrees."""
     store = store_of(settings)
-    origin = store.origin_of(Path(file))
+    path = Path(out, Path(file).name) if out else Path(file)
+    if written := store.written_as_script(Path(file)):
+        report, result = _replay_script(Path(file), written, str(path))
+        is_free = may_replace(path, store)
+    else:
+        report, result = _replay_translation(store.origin_of(Path(file)), str(path))
+        is_free = may_overwrite(path, store)
+    if not holds(path, result):
+        if force or is_free:
+            write_file(path, result)
+            report.written = True
+        else:
+            report.message = NOT_OURS
+    return report
+
+
+def _replay_script(file: Path, origin: Origin, output: str) -> tuple[ReplayReport, str]:
+    """An episode rests on all that was written before it, so its whole story is replayed."""
+    takes = [
+        _report(output, r, s.code_version) for s, r in replay_writing(origin.folder, origin.take)
+    ]
+    report = next((each for each in takes if each.difference), takes[-1])
+    report.decisions, report.replies = (
+        sum(t.decisions for t in takes),
+        sum(t.replies for t in takes),
+    )
+    return report, recorded_file(file, load_book(origin.folder, origin.take))[1]
+
+
+def _replay_translation(origin: Origin, output: str) -> tuple[ReplayReport, str]:
     with open_log(origin.folder) as log:
         [(_, _, _, started)] = read_events(log, EpisodeStarted, id=origin.take)
         recording = Recording(log, origin.take)
@@ -64,23 +95,15 @@ def replay(
     take = EpisodeTake("", started, recording.troupe, take_id=origin.take, news=news)
     asyncio.run(translate_episode(take))
 
-    path = Path(out, Path(file).name) if out else Path(file)
-    report = _report(str(path), recording, started.code_version)
     ends = (e.event for e in recording.recorded if isinstance(e.event, EpisodeFinished))
     result = next((finished.output for finished in ends), None)
     if result is None:
         raise SubtroupeError("the log has lost the end of this take; see `subtroupe log verify`")
-    if not holds(path, result):
-        if force or may_overwrite(path, store):
-            write_file(path, result)
-            report.written = True
-        else:
-            report.message = NOT_OURS
-    return report
+    return _report(output, recording, started.code_version), result
 
 
 def replay_series(series: str, *, settings: Settings | None = None) -> list[ReplayReport]:
-    """Each time that it has learned or been scored. Nothing is written."""
+    """Each time that it has learned, been written or been scored. Nothing is written."""
     folder, reports = store_of(settings).existing_folder(series), []
     with open_log(folder) as log:
         ends = read_events(log, LearningFinished, ScoringFinished)
@@ -98,6 +121,12 @@ def replay_series(series: str, *, settings: Settings | None = None) -> list[Repl
             asyncio.run(Learning("", take, started, recording.troupe).run(epochs=finished.epochs))
             name = f"learning {started.language}, from epoch {started.epochs[0]}"
         reports.append(_report(name, recording, started.code_version))
+    for writing, recording in replay_writing(folder):
+        reports.append(_report(f"writing, run {writing.number}", recording, writing.code_version))
+    for appraisal, recording in replay_appraisals(folder):
+        reports.append(
+            _report(f"scoring a script, by {appraisal.model}", recording, appraisal.code_version)
+        )
     return reports
 
 

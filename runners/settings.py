@@ -2,11 +2,18 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -23,6 +30,7 @@ from subtroupe.subtitles.languages import find_language
 from subtroupe.subtitles.norms import Norms, norms_for
 
 SETTINGS_FILE = "subtroupe.toml"
+_MOST_CHAINS = 81
 
 Usd = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -75,7 +83,43 @@ RoleName = Literal[
     "reviser",
     "memory-keeper",
     "optimizer",
+    "outliner",
+    "plotter",
+    "critic",
+    "dramaturg",
+    "scene-planner",
+    "scriptwriter",
+    "archivist",
+    "script-judge",
+    "auditor",
+    "arbiter",
 ]
+Weight = Annotated[float, Field(ge=0, le=1)]
+
+
+class WritingSetting(BaseModel, extra="forbid"):
+    """The defaults are the paper's, where it states one."""
+
+    candidates: Annotated[int, Field(ge=1, le=8)] = 4
+    kept: Annotated[int, Field(ge=1, le=4)] = 2
+    depth: Annotated[int, Field(ge=1, le=6)] = 4
+    mutation: Weight = 0.25
+    step_weights: tuple[Weight, Weight, Weight, Weight] = 0.3, 0.2, 0.3, 0.2
+    chain_weights: tuple[Weight, Weight, Weight] = 0.4, 0.3, 0.3
+    subtree_memories: Annotated[int, Field(ge=0, le=50)] = 10
+    seconds: Annotated[int, Field(ge=30, le=600)] = 120
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    search: bool = True
+    look_ahead: bool = True
+    direct: bool = False
+
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        if self.kept**self.depth > _MOST_CHAINS:
+            raise ValueError(f"kept to the power of depth may be {_MOST_CHAINS} at most")
+        if not (any(self.step_weights) and any(self.chain_weights)):
+            raise ValueError("the weights are all 0")
+        return self
 
 
 class NormsSetting(BaseModel, extra="forbid"):
@@ -134,6 +178,7 @@ class Settings(BaseSettings):
     batch: bool = False
     overlap: Annotated[int, Field(ge=0, le=30)] = 5
     roles: dict[RoleName, RoleSetting] = {}
+    writing: WritingSetting = WritingSetting()
     budget: Usd = 25
     monthly_cap: Usd = 100
     token_cap: Annotated[int, Field(gt=0)] | None = None

@@ -48,6 +48,7 @@ def start_of(plan: Plan, task: Task, seen: Series, overlapped: Sequence[Edition]
         web=plan.web,
         dictionary=plan.dictionary(task.source.language),
         video=plan.video(task),
+        speakers=_speakers(plan, task),
         only_refit=plan.state.locked_take(language, episode) is not None,
         wishes=steps.wishes(parse(task.source.text).cues, task.sentences) if steps.standing else {},
     )
@@ -69,11 +70,19 @@ def _memory(plan: Plan, task: Task, state: Series) -> Memory:
     texts = [sentence.text for sentence in task.sentences]
     if plan.preset.memory:
         examples = state.examples_for(*task.key, texts)
-        memory = replace(state.memory_for(*task.key), examples=examples, recurring=plan.recurring)
+        recurring = plan.recurring | dict.fromkeys(state.written.names, 0.0)
+        memory = replace(state.memory_for(*task.key), examples=examples, recurring=recurring)
     else:
         memory = state.users.laid_over(Memory(), *task.key)
     people = {name for line in plan.earlier_lines(task) for name in line.people}
+    people |= set(_speakers(plan, task).values())
     return for_episode(memory, [*texts, *people, *{s.speaker for s in task.sentences}])
+
+
+def _speakers(plan: Plan, task: Task) -> dict[int, str]:
+    """An SRT cannot say who speaks. They go by the words, so they outlast a new timing or cut."""
+    said = plan.state.written.speakers.get(task.report.episode, {})
+    return {s.id: said[s.text] for s in task.sentences if s.text in said}
 
 
 def _notes(plan: Plan, task: Task) -> Notes | None:

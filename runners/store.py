@@ -16,12 +16,17 @@ from subtroupe.events.digest import digest_bytes, digest_text
 from subtroupe.events.live import open_log
 from subtroupe.events.log import LOG_FILE
 from subtroupe.events.reading import read_events
+from subtroupe.events.room import ScriptWritten
 from subtroupe.events.stored import FileWritten
 from subtroupe.runners.docket import Docket
 from subtroupe.runners.settings import Settings, load_settings
 
 # Marks a series whose log came from elsewhere, until it is next translated here.
 IMPORTED_FILE = "imported"
+
+_Written = FileWritten | ScriptWritten
+# Apart, since what the writers' room writes is a source and no translation.
+_TABLES: dict[type[_Written], str] = {FileWritten: "outputs", ScriptWritten: "scripts"}
 
 
 def series_key(name: str) -> str:
@@ -119,16 +124,17 @@ class Store:
     def forget(self, series: str) -> None:
         folder = self.existing_folder(series)
         with self.locked(series), self._outputs() as index:
-            index.execute("DELETE FROM outputs WHERE series = ?", [folder.name])
+            for table in _TABLES.values():
+                index.execute(f"DELETE FROM {table} WHERE series = ?", [folder.name])
             shutil.rmtree(folder)
 
-    def index_file(self, folder: Path, written: FileWritten) -> None:
+    def index_file(self, folder: Path, written: _Written) -> None:
         with self._outputs() as index:
             _insert(index, folder, written)
 
     def index_series(self, folder: Path) -> None:
         with self._outputs() as index:
-            _insert_series(index, folder)
+            _insert_series(index, folder, *_TABLES)
 
     def wrote(self, content: bytes) -> bool:
         return self._look_up("", digest_bytes(content)) is not None
@@ -153,18 +159,27 @@ class Store:
             raise BadInput(f"{path} {problem}, as far as the store in {self.root} knows")
         return origin
 
+    def script_origin(self, path: Path, *, unedited: bool = False) -> Origin | None:
+        """For a file that the writers' room wrote."""
+        content_hash = digest_bytes(path.read_bytes()) if path.is_file() else ""
+        return self._look_up("" if unedited else str(path.resolve()), content_hash, ScriptWritten)
+
+    def written_as_script(self, path: Path) -> Origin | None:
+        return None if self._look_up(str(path.resolve()), "") else self.script_origin(path)
+
     def path_of(self, take: str) -> str:
         """Where its result was last written."""
         with self._outputs() as index:
             sql = "SELECT path FROM outputs WHERE take = ? ORDER BY rowid DESC LIMIT 1"
             return str((index.execute(sql, [take]).fetchone() or [""])[0])
 
-    def _look_up(self, path: str, content_hash: str) -> Origin | None:
+    def _look_up(self, path: str, content_hash: str, kind: type = FileWritten) -> Origin | None:
         if not (self.root / "series").exists():
             return None
         with self._outputs() as index:
             found = index.execute(
-                "SELECT series, take FROM outputs WHERE content_hash = :hash OR path = :path "
+                f"SELECT series, take FROM {_TABLES[kind]} "
+                "WHERE content_hash = :hash OR path = :path "
                 "ORDER BY content_hash = :hash DESC, path = :path DESC, rowid DESC LIMIT 1",
                 {"path": path, "hash": content_hash},
             ).fetchone()
@@ -181,14 +196,15 @@ class Store:
         ):
             index.execute("PRAGMA secure_delete = ON")
             index.execute("BEGIN IMMEDIATE")
-            if not index.execute("SELECT 1 FROM sqlite_master").fetchone():
+            tables = {name for (name,) in index.execute("SELECT name FROM sqlite_master")}
+            for kind, table in ((k, table) for k, table in _TABLES.items() if table not in tables):
                 index.execute(
-                    "CREATE TABLE outputs (path, content_hash, series, take, is_copy, "
+                    f"CREATE TABLE {table} (path, content_hash, series, take, is_copy, "
                     "PRIMARY KEY (path, content_hash, series) ON CONFLICT REPLACE)"
                 )
-                index.execute("CREATE INDEX by_content ON outputs (content_hash)")
+                index.execute(f"CREATE INDEX {table}_by_content ON {table} (content_hash)")
                 for folder in self.all_folders():
-                    _insert_series(index, folder)
+                    _insert_series(index, folder, kind)
             yield index
 
     def all_folders(self) -> list[Path]:
@@ -203,12 +219,13 @@ def store_of(settings: Settings | None) -> Store:
     return Store((settings or load_settings()).store)
 
 
-def _insert_series(index: sqlite3.Connection, folder: Path) -> None:
+def _insert_series(index: sqlite3.Connection, folder: Path, *kinds: type[_Written]) -> None:
     with open_log(folder) as log:
-        for entry in read_events(log, FileWritten):
+        for entry in read_events(log, *kinds):
             _insert(index, folder, entry.event)
 
 
-def _insert(index: sqlite3.Connection, folder: Path, written: FileWritten) -> None:
-    row = (written.path, written.content_hash, folder.name, written.take, written.is_copy)
-    index.execute("INSERT INTO outputs VALUES (?, ?, ?, ?, ?)", row)
+def _insert(index: sqlite3.Connection, folder: Path, written: _Written) -> None:
+    is_copy = isinstance(written, FileWritten) and written.is_copy
+    row = (written.path, written.content_hash, folder.name, written.take, is_copy)
+    index.execute(f"INSERT INTO {_TABLES[type(written)]} VALUES (?, ?, ?, ?, ?)", row)

@@ -3,25 +3,21 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
 from subtroupe.events.assignments import Assignment, Job, Passage, Result
 from subtroupe.events.entries import Memory
-from subtroupe.events.records import Record, to_record
-from subtroupe.events.stored import CaughtUp, Decision, Event, Remembered, Segmented
+from subtroupe.events.stored import CaughtUp, Decision, Remembered, Segmented
 from subtroupe.events.values import Work
 from subtroupe.projections.transcript import Transcript
 from subtroupe.runners.hosts.troupe import Troupe
+from subtroupe.runners.minutes import WORKFLOW, D, Minutes
 from subtroupe.subtitles.script import Sentence
 
-WORKFLOW = "workflow"
 
-D = TypeVar("D", bound=Decision)
-
-
-class Take:
+class Take(Minutes):
     def __init__(
         self,
         job: Job,
@@ -31,16 +27,13 @@ class Take:
         on_progress: Callable[[float], None] = lambda share: None,
     ) -> None:
         """`place` gives the episode, language and edition of all its work."""
-        self.job = job
+        super().__init__(job, troupe)
         self.transcript = transcript
-        self.troupe = troupe
         self.rememberings = count(1)  # Tells apart two that concern the same sentences.
         self.briefed = asyncio.Event()
         self.decisions: list[Decision] = []
         self._place = place
         self._on_progress = on_progress
-        self._unsaved: list[Record] = []
-        self._saving = asyncio.Lock()
         self._latest_memory = job.take
         self._latest_on: dict[int, str] = {}
         self._done = 0
@@ -83,28 +76,15 @@ class Take:
         assignment = kind(self.job, self.work(role, ids, attempt), passage, cited, **details)
         return self.record(await self.troupe.assign(assignment))
 
-    def note(self, event: Event) -> None:
-        """For one that is not a decision."""
-        self._unsaved.append(to_record(event, self.job.take))
-
     def record(self, decision: D) -> D:
-        record = to_record(decision, self.job.take)
-        self._unsaved.append(record)
+        name = self.note(decision)
         self.decisions.append(decision)
         self.transcript.apply(decision)
         if isinstance(decision, Segmented | Remembered | CaughtUp):
-            self._latest_memory = record.id
+            self._latest_memory = name
         else:
-            self._latest_on |= dict.fromkeys(decision.work.sentences, record.id)
+            self._latest_on |= dict.fromkeys(decision.work.sentences, name)
         return decision
-
-    async def save(self) -> None:
-        """Decisions can be derived again from the replies, so they are committed in batches."""
-        # One batch at a time, so that a decision is never in the log before its causes.
-        async with self._saving:
-            if records := self._unsaved[:]:
-                await self.troupe.log.append(self.job.series, records)
-                del self._unsaved[: len(records)]
 
     async def passage_done(self, sentences: int) -> None:
         self._done += sentences
@@ -112,8 +92,3 @@ class Take:
             self._done / (len(self.transcript.sentences) - len(self.transcript.reused))
         )
         await self.save()
-
-    async def conclude(self, decision: D) -> D:
-        self.record(decision)
-        await self.save()
-        return decision

@@ -14,7 +14,7 @@ _CALLED = re.compile(
     r"(?:^|[.!?…] )([^\W\d_]+) ?[,!?]|(?:,|\b(?:Miss|Mrs?\.?|Ms\.?)) ([^\W\d_]+) ?(?:[.!?…]|$)"
 )
 OFTEN_CALLED = 0.2  # "Paris, France." does not make France a person.
-_CAPITALISES_NOUNS = ("de", "lb")
+CAPITALISES_NOUNS = ("de", "lb")
 # English gives these a capital, and yet they are translated like any other word.
 _ENGLISH_TITLES = (
     "Aunt Auntie Boss Captain Chief Colonel Commander Dad Daddy Detective Doc Doctor Dr Father "
@@ -29,7 +29,7 @@ def recurring_names(texts: Iterable[str], language: str) -> dict[str, float]:
 
     With each goes the share of its uses that call someone, as in "Come here, Carrot!".
     """
-    if base_language(language) in _CAPITALISES_NOUNS:
+    if base_language(language) in CAPITALISES_NOUNS:
         return {}
     counts: Counter[str] = Counter()
     called: Counter[str] = Counter()

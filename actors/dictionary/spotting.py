@@ -11,11 +11,11 @@ from subtroupe.actors.dictionary.matching import as_headword, spotted_in
 from subtroupe.actors.dictionary.volume import Volume
 from subtroupe.subtitles.function_words import is_small_word
 from subtroupe.subtitles.lexicon import kind_of_word
+from subtroupe.subtitles.recurring import CAPITALISES_NOUNS
 from subtroupe.subtitles.words import Word, words_in
 
 _MOST_A_LINE = 3
 _LEAST_LETTERS = 3
-_CAPITAL_NOUNS = "de", "lb"
 
 
 def unusual_in(text: str, volumes: Sequence[Volume], language: str) -> dict[str, bool]:
@@ -45,7 +45,7 @@ def unusual_in(text: str, volumes: Sequence[Volume], language: str) -> dict[str,
 
 def _may_be_unknown(spelled: str, language: str, *, is_first: bool) -> bool:
     """Not a name, a figure or a contraction."""
-    is_name = spelled.istitle() and not is_first and filed_under(language) not in _CAPITAL_NOUNS
+    is_name = spelled.istitle() and not is_first and filed_under(language) not in CAPITALISES_NOUNS
     return len(spelled) >= _LEAST_LETTERS and spelled.isalpha() and not is_name
 
 

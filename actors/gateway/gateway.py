@@ -33,7 +33,7 @@ from subtroupe.actors.gateway.dispatcher import Dispatcher
 from subtroupe.actors.gateway.ledger import Amount, Ledger, Limits
 from subtroupe.actors.gateway.offline import engine as offline_engine
 from subtroupe.actors.gateway.till import Till
-from subtroupe.actors.questions import Answer, Answered, Question, SpotQuestion
+from subtroupe.actors.questions import Answer, Answered, Inquiry, SpotQuestion
 from subtroupe.actors.recorder import Recorder
 from subtroupe.actors.tools.kit import SEARCH_WEB, Query
 from subtroupe.errors import Stopped, SubtroupeError, disk_is_full
@@ -76,7 +76,7 @@ class Gateway:
         self._workbenches: dict[Aids, Workbench] = {}
         self._spend = Spend()
 
-    async def ask(self, question: Question[Answer]) -> Answered[Answer]:
+    async def ask(self, question: Inquiry[Answer]) -> Answered[Answer]:
         job, calls = question.job, []
         job = replace(job, model=job.preset.models.get(question.work.role, job.model))
 

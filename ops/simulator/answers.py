@@ -10,6 +10,7 @@ from typing import Any
 
 from ops.simulator.pseudo import chance, filler, names_in, translate, word_lists
 from ops.simulator.request import Refused, Request
+from ops.simulator.room import Room
 from subtroupe.actors.assessing import MARKS
 from subtroupe.actors.dictionary import tags
 from subtroupe.actors.tools.kit import SEARCH_DICTIONARY
@@ -65,6 +66,9 @@ def answer(request: Request) -> str:
         return _answer_in_tags(request)
     try:
         asked = json.loads(request.user)
+        if "task" in asked:
+            room = Room(asked, _language_in(asked["language"]))
+            return json.dumps(room.answer(), ensure_ascii=False, separators=(",", ":"))
         if "standings" in asked:
             return json.dumps(_propose(asked), ensure_ascii=False)
         lines = [line for line in asked["dialogue"] if "id" in line]
@@ -88,9 +92,7 @@ class _Asked:
     def __init__(self, request: Request, fields: Json) -> None:
         self.fields = fields
         self.role, self.results = request.system, request.tool_results
-        self.language = _known(
-            fields.get("into", "en").rpartition("[")[2].rstrip("]").partition("-")[0]
-        )
+        self.language = _language_in(fields.get("into", "en"))
         self.glossary = {term[0]: term[1] for term in fields.get("terms", [])}
 
     def translate(self, line: Json) -> str:
@@ -284,6 +286,10 @@ def _answer_peer(request: Request) -> str:
     ]
     summary, scene = filler(2 * _NOTE_TOKENS, request.user), filler(_NOTE_TOKENS, request.user)
     return "\n\n".join([*filled, f"<summary>{summary}</summary>\n<scene>{scene}</scene>"])
+
+
+def _language_in(name: str) -> str:
+    return _known(name.rpartition("[")[2].rstrip("]").partition("-")[0])
 
 
 def _known(language: str) -> str:

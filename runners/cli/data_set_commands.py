@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from subtroupe.errors import Stopped
 from subtroupe.runners.cli.model_options import (
     BaseUrlOption,
     BudgetOption,
@@ -22,6 +21,7 @@ from subtroupe.runners.cli.terminal import (
     JsonOption,
     StoreOption,
     ToOption,
+    conclude,
     count,
     print_json,
     printable,
@@ -202,11 +202,5 @@ def _figure(trial: "Trial", name: str) -> str:
 
 
 def _conclude(report: "Comparison | DataSetReport", lines: list[str], *, as_json: bool) -> None:
-    if as_json:
-        print_json(report)
-    for line in (
-        () if as_json else lines + [f"Spent {usage(report.spend)}"] * bool(report.spend.calls)
-    ):
-        print(printable(line))
-    if report.stopped:
-        raise Stopped(f"stopped: {report.stopped}. The same command resumes.")
+    spent = [f"Spent {usage(report.spend)}"] * bool(report.spend.calls)
+    conclude(report, lines + spent, report.stopped, as_json=as_json)

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 def why(
     file: FileArgument,
-    cue: Annotated[str, typer.Argument(metavar="CUE", help=CUE_HELP)],
+    cue: Annotated[
+        str, typer.Argument(metavar="CUE", help=f"{CUE_HELP} In a screenplay, a line's number.")
+    ],
     frames: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save the frames that were shown for it.")
     ] = None,
@@ -35,8 +37,16 @@ def why(
     """Tell why a line came out as it did."""
     from subtroupe.runners import why as workflow
     from subtroupe.runners.settings import load_settings
+    from subtroupe.runners.store import store_of
 
-    explanation = workflow.why(file, cue, settings=load_settings(store=store))
+    settings = load_settings(store=store)
+    if store_of(settings).written_as_script(file):
+        from subtroupe.runners.cli.room_display import print_script_note
+        from subtroupe.runners.room.why import why_script
+
+        (print_json if as_json else print_script_note)(why_script(file, cue, settings=settings))
+        return
+    explanation = workflow.why(file, cue, settings=settings)
     for path in workflow.save_frames(explanation, frames) if frames else ():
         print(printable(f"Wrote {path}"), file=sys.stderr)
     if as_json:
@@ -51,7 +61,7 @@ def replay(
     file: Annotated[Path | None, typer.Argument(metavar="FILE", help="A translated file.")] = None,
     series: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="In place of a file: its learning and scoring."),
+        typer.Option(metavar="NAME", help="In place of a file: its learning, writing and scoring."),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write. [default: FILE's place]")

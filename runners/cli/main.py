@@ -21,6 +21,7 @@ from subtroupe.runners.cli import (
     review_command,
     score_command,
     translate_command,
+    write_command,
 )
 from subtroupe.runners.cli.terminal import printable
 
@@ -51,6 +52,7 @@ app.add_typer(dictionary_commands.dictionary, name="dictionary")
 dictionary_commands.dictionary.command("dataset")(data_set_commands.data_set)
 dictionary_commands.dictionary.command()(data_set_commands.compare)
 dictionary_commands.dictionary.command()(data_set_commands.train)
+app.command()(write_command.write)
 app.add_typer(log_commands.log, name="log")
 app.command()(log_commands.forget)
 

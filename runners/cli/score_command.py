@@ -1,7 +1,8 @@
 """`subtroupe score`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -17,11 +18,28 @@ from subtroupe.runners.cli.model_options import (
     TokenCapOption,
     price_setting,
 )
-from subtroupe.runners.cli.terminal import FromOption, JsonOption, StoreOption, print_json
+from subtroupe.runners.cli.terminal import (
+    FromOption,
+    JsonOption,
+    StoreOption,
+    conclude,
+    count,
+    print_json,
+    printable,
+    usage,
+)
+
+if TYPE_CHECKING:
+    from subtroupe.runners.settings import Settings
 
 
 def score(
-    file: Annotated[Path, Argument(metavar="FILE", help="A translation, or a folder of them.")],
+    file: Annotated[
+        Path,
+        Argument(
+            metavar="FILE", help="A translation, a Fountain screenplay, or a folder of either."
+        ),
+    ],
     source: Annotated[
         Path | None, Option(metavar="FILE", help="Its source. [default: the one in the log]")
     ] = None,
@@ -62,7 +80,7 @@ def score(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure a translation: SubMQM, MuSC, terms, norms, chrF and SubER."""
+    """Measure a translation: SubMQM, MuSC, terms, norms, chrF and SubER. Or assess a script."""
     from subtroupe.runners.cli.score_display import print_plan, print_scores
     from subtroupe.runners.scoring import score as workflow
     from subtroupe.runners.settings import load_settings
@@ -77,6 +95,10 @@ def score(
         token_cap=token_cap,
         ray=ray,
     )
+    is_screenplay = file.suffix.lower() == ".fountain" or any(file.glob("*.fountain"))
+    if is_screenplay and not (source or reference or against or words or to):
+        _score_script(file, settings, dry_run=dry_run, every_entry=errors, as_json=as_json)
+        return
     report = workflow.score(
         file,
         source,
@@ -97,3 +119,17 @@ def score(
     if report.stopped:
         raise Stopped(f"stopped: {report.stopped}. The same command resumes.")
     raise typer.Exit(report.exit_code)
+
+
+def _score_script(
+    path: Path, settings: "Settings", *, dry_run: bool, every_entry: bool, as_json: bool
+) -> None:
+    from subtroupe.runners.cli.room_display import score_lines
+    from subtroupe.runners.room.score import ScriptScores, score_script
+
+    def print_plan(plan: ScriptScores) -> None:
+        who = f"{plan.judge} reads {count(len(plan.files), 'script')}"
+        print(printable(f"{who}: about {usage(plan.estimate)}"), file=sys.stderr)
+
+    report = score_script(path, dry_run=dry_run, settings=settings, on_plan=print_plan)
+    conclude(report, score_lines(report, every_entry=every_entry), report.stopped, as_json=as_json)

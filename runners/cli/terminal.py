@@ -2,10 +2,13 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from subtroupe.errors import Stopped
 
 if TYPE_CHECKING:
     from subtroupe.projections.spend import Spend
@@ -52,6 +55,15 @@ def print_json(value: object) -> None:
     import msgspec
 
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value, enc_hook=str)) + b"\n")
+
+
+def conclude(report: object, lines: Iterable[str], stopped: str, *, as_json: bool) -> None:
+    if as_json:
+        print_json(report)
+    for line in () if as_json else lines:
+        print(printable(line))
+    if stopped:
+        raise Stopped(f"stopped: {stopped}. The same command resumes.")
 
 
 def count(number: int, noun: str) -> str:

@@ -25,12 +25,10 @@ from subtroupe.runners.dictionary.items import read_items
 from subtroupe.runners.dictionary.volumes import open_dictionary
 from subtroupe.runners.dictionary.word_take import (
     SERIES,
-    chat_connection,
-    no_chat_model,
     passage_of,
     word_take,
 )
-from subtroupe.runners.errand import run_errand
+from subtroupe.runners.errand import chat_connection, no_chat_model, run_errand
 from subtroupe.runners.estimate import estimate_words
 from subtroupe.runners.hosts.troupe import Troupe
 from subtroupe.runners.presets import PRESETS

@@ -20,12 +20,11 @@ from subtroupe.runners.dictionary.items import MOST_ITEMS, as_lines
 from subtroupe.runners.dictionary.volumes import open_dictionary
 from subtroupe.runners.dictionary.word_take import (
     SERIES,
-    chat_connection,
     passage_of,
     sentences_of,
     word_take,
 )
-from subtroupe.runners.errand import run_errand
+from subtroupe.runners.errand import chat_connection, run_errand
 from subtroupe.runners.estimate import estimate_words
 from subtroupe.runners.hosts.troupe import Troupe
 from subtroupe.runners.presets import PRESETS

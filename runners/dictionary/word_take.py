@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-from subtroupe.actors.gateway.connection import OFFLINE, Connection
+from subtroupe.actors.gateway.connection import Connection
 from subtroupe.actors.troupe import default_policy
-from subtroupe.errors import BadInput
 from subtroupe.events.assignments import Job, Passage
 from subtroupe.events.entries import Memory
 from subtroupe.events.stored import WordsStarted
 from subtroupe.events.values import DictionaryUse, Policy, Preset
-from subtroupe.runners.choosing import choose_connection
 from subtroupe.runners.code_version import code_version
 from subtroupe.runners.hosts.troupe import Troupe
 from subtroupe.runners.settings import Settings
@@ -19,15 +17,6 @@ from subtroupe.subtitles.script import Sentence
 
 SERIES = "New words"  # Its log keeps the calls, so that none is paid for twice.
 _SECONDS_APART = 60
-
-
-def chat_connection(settings: Settings) -> Connection | None:
-    connection = choose_connection(settings, None, False)
-    return None if connection.provider == OFFLINE else connection
-
-
-def no_chat_model(purpose: str) -> BadInput:
-    return BadInput(f"{purpose} needs a chat model: set ANTHROPIC_API_KEY, or name one by --model")
 
 
 def sentences_of(items: Sequence[NewWord]) -> tuple[Sentence, ...]:

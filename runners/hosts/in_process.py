@@ -5,7 +5,7 @@ from typing import cast
 from subtroupe.actors.gateway.gateway import Gateway
 from subtroupe.actors.recorder import Recorder
 from subtroupe.actors.troupe import ROLES
-from subtroupe.events.assignments import Assignment, Result
+from subtroupe.events.assignments import Order, Result
 
 
 class InProcessTroupe:
@@ -17,5 +17,5 @@ class InProcessTroupe:
     async def start(self) -> None:
         await self.gateway.prepare()
 
-    async def assign(self, assignment: Assignment[Result]) -> Result:
-        return cast(Result, await self._roles[assignment.work.role].handle(assignment))
+    async def assign(self, order: Order[Result]) -> Result:
+        return cast(Result, await self._roles[order.work.role].handle(order))

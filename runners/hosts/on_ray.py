@@ -6,7 +6,7 @@ from typing import cast
 from subtroupe.actors.gateway.gateway import Gateway
 from subtroupe.actors.log_writer import LogWriter
 from subtroupe.actors.recorder import Recorder
-from subtroupe.events.assignments import Assignment, Result
+from subtroupe.events.assignments import Order, Result
 from subtroupe.runners.hosts.engines import backend_on
 from subtroupe.runners.hosts.remote import Node, Remote, Spread, this_node
 from subtroupe.runners.hosts.role_actor import RoleActor
@@ -39,11 +39,9 @@ class RayTroupe:
         for name in self._wanted:
             self._role(name, first)
 
-    async def assign(self, assignment: Assignment[Result]) -> Result:
-        role = assignment.work.role
-        return cast(
-            Result, await self._spread.run(lambda n: self._role(role, n).handle(assignment))
-        )
+    async def assign(self, order: Order[Result]) -> Result:
+        role = order.work.role
+        return cast(Result, await self._spread.run(lambda n: self._role(role, n).handle(order)))
 
     def _role(self, role: str, node: Node) -> Remote:
         if (role, node) not in self._roles:

@@ -4,7 +4,7 @@ from typing import Any
 
 from subtroupe.actors.questions import Model
 from subtroupe.actors.troupe import ROLES
-from subtroupe.events.assignments import Assignment
+from subtroupe.events.assignments import Order
 from subtroupe.events.stored import Decision
 
 
@@ -12,5 +12,5 @@ class RoleActor:
     def __init__(self, name: str, model: Model) -> None:
         self._role = ROLES[name](model)
 
-    async def handle(self, assignment: Assignment[Any]) -> Decision:
-        return await self._role.handle(assignment)
+    async def handle(self, order: Order[Any]) -> Decision:
+        return await self._role.handle(order)

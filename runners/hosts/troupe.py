@@ -12,7 +12,7 @@ from subtroupe.actors.gateway.gateway import Gateway
 from subtroupe.actors.gateway.ledger import Limits
 from subtroupe.actors.log_writer import LogWriter
 from subtroupe.actors.recorder import Recorder
-from subtroupe.events.assignments import Assignment, Result
+from subtroupe.events.assignments import Order, Result
 from subtroupe.subtitles.detection import unload_model
 
 
@@ -31,7 +31,7 @@ class Troupe(Protocol):
 
     async def start(self) -> None: ...
 
-    async def assign(self, assignment: Assignment[Result]) -> Result: ...
+    async def assign(self, order: Order[Result]) -> Result: ...
 
 
 @contextmanager

@@ -23,7 +23,8 @@ from subtroupe.runners.hosts.troupe import Troupe
 from subtroupe.runners.learning.contest import contest
 from subtroupe.runners.learning.sampling import LEARNING
 from subtroupe.runners.learning.trials import study
-from subtroupe.runners.take import WORKFLOW, Take
+from subtroupe.runners.minutes import WORKFLOW
+from subtroupe.runners.take import Take
 
 
 class Learning:

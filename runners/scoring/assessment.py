@@ -18,8 +18,9 @@ from subtroupe.events.stored import Assessed, Decision, ScoringFinished, Scoring
 from subtroupe.projections.spend import Spend
 from subtroupe.runners.errand import run_errand
 from subtroupe.runners.hosts.troupe import Troupe
+from subtroupe.runners.minutes import WORKFLOW
 from subtroupe.runners.settings import Settings
-from subtroupe.runners.take import WORKFLOW, Take
+from subtroupe.runners.take import Take
 from subtroupe.subtitles.scoring.new_words import NewWord
 from subtroupe.subtitles.scoring.rows import windows_of
 

@@ -41,6 +41,9 @@ if TYPE_CHECKING:
     from subtroupe.runners.report import FileReport, LearningReport, Observer, Report
     from subtroupe.runners.review.export import export_review
     from subtroupe.runners.review.server import review
+    from subtroupe.runners.room.score import score_script
+    from subtroupe.runners.room.why import why_script
+    from subtroupe.runners.room.write import WritingReport, write
     from subtroupe.runners.scoring.report import ScoreReport
     from subtroupe.runners.scoring.score import score
     from subtroupe.runners.settings import Settings, load_settings
@@ -68,6 +71,7 @@ __all__ = [
     "Settings",
     "Stopped",
     "SubtroupeError",
+    "WritingReport",
     "approve",
     "build_data_set",
     "build_dictionary",
@@ -96,6 +100,7 @@ __all__ = [
     "replay_series",
     "review",
     "score",
+    "score_script",
     "search_dictionary",
     "set_memory",
     "show_memory",
@@ -106,13 +111,16 @@ __all__ = [
     "use_policy",
     "verify_log",
     "why",
+    "why_script",
+    "write",
 ]
 
 # The lightest first.
 _MODULES = (
     "settings report check why logs lock memory learning.policies replay fix approve undo "
     "translate redo learning.learn review.export review.server scoring.report scoring.score "
-    "dictionary.volumes dictionary.data_set dictionary.comparison training.train"
+    "dictionary.volumes dictionary.data_set dictionary.comparison training.train "
+    "room.why room.write room.score"
 )
 
 if not TYPE_CHECKING:

@@ -49,26 +49,48 @@ _FORMS: dict[type, _Form] = {
 _ROOM_TO_THINK = {"low": 1, "medium": 2, "high": 6}
 
 
-async def answer(question: q.Question[Any], call: Call) -> object:
+async def answer(question: q.Question[Any] | q.Consultation[Any], call: Call) -> object:
+    if isinstance(question, q.Consultation):
+        return await _consult(question, call)
     form, work = _FORMS[type(question)], question.work
-    stated = question.job.preset.efforts.get(work.role)
-    effort: Effort = stated or ("medium" if form.is_study else "low")
     pasted = await _pasted(question, call)
-    prompt = Prompt(
-        system=_system(question, form, has_entries=bool(pasted)),
-        user=as_text(_heading(question) | present(dictionary=pasted) | form.fields(question)),
-        schema_name=form.name,
-        schema=schema_of(form.answer),
-        reply_tokens=_reply_tokens(question, form),
-        # The last try may have failed for want of room to think.
-        thinking_tokens=THINKING_TOKENS * _ROOM_TO_THINK[effort] * (1 + work.retry),
-        effort=effort,
-        is_effort_stated=stated is not None,
+    prompt = _prompt(
+        question,
+        _system(question, form, has_entries=bool(pasted)),
+        _heading(question) | present(dictionary=pasted) | form.fields(question),
+        form,
+        _reply_tokens(question, form),
     )
     # A model that has failed once is given the simplest request that there is.
     if isinstance(question, q.DraftQuestion) and question.tools and not work.retry:
         return await draft_with_tools(question, prompt, call)
     return answer_in(await call(work, prompt), form.answer)
+
+
+async def _consult(question: q.Consultation[Any], call: Call) -> object:
+    system = "\n\n".join(question.job.policy.prompts[name] for name in question.prompts)
+    fields = question.fields | present(turned_down=question.turned_down.get(0))
+    form = _Form(question.prompts[-1], question.answer)
+    prompt = _prompt(question, (system,), fields, form, question.reply_tokens)
+    return answer_in(await call(question.work, prompt), form.answer)
+
+
+def _prompt(
+    question: q.Inquiry[Any], system: tuple[str, ...], fields: Entry, form: _Form, reply_tokens: int
+) -> Prompt:
+    stated = question.job.preset.efforts.get(question.work.role)
+    effort: Effort = stated or ("medium" if form.is_study else "low")
+    return Prompt(
+        system=system,
+        user=as_text(fields),
+        schema_name=form.name,
+        schema=schema_of(form.answer),
+        reply_tokens=reply_tokens,
+        # The last try may have failed for want of room to think.
+        thinking_tokens=THINKING_TOKENS * _ROOM_TO_THINK[effort] * (1 + question.work.retry),
+        effort=effort,
+        is_effort_stated=stated is not None,
+    )
 
 
 async def _pasted(question: q.Question[Any], call: Call) -> list[str]:

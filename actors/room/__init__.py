@@ -1,0 +1,1 @@
+"""The writers' room: the roles that write a microdrama, and those that assess one."""

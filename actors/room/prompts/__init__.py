@@ -1,0 +1,1 @@
+"""One prompt for each task of the room, after the one that they share."""

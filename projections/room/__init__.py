@@ -1,0 +1,1 @@
+"""Pure folds and measures for the writers' room."""

@@ -1,0 +1,1 @@
+"""The workflows of the writers' room: writing a series, and assessing a script."""
