@@ -1,7 +1,9 @@
 """Serves SmolLM2-135M from a real llama.cpp server on loopback, as a model that cannot translate.
 
 uv run --no-project --with xllamacpp,gguf,huggingface-hub,safetensors,ml-dtypes \\
-    python -P ops/smol_server.py PORT
+    python -P ops/smol_server.py PORT [FOLDER]
+
+FOLDER is for one that `dictionary train` has made from it.
 """
 
 import json
@@ -27,9 +29,9 @@ def write_gguf(folder: Path, path: Path) -> None:
     writer.add_head_count(heads)
     writer.add_head_count_kv(kv_heads)
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_rope_freq_base(config["rope_theta"])
+    writer.add_rope_freq_base(config.get("rope_parameters", config)["rope_theta"])
 
-    vocabulary = json.loads((folder / "vocab.json").read_bytes())
+    vocabulary = json.loads((folder / "tokenizer.json").read_bytes())["model"]["vocab"]
     tokens = sorted(vocabulary, key=vocabulary.get)
     kinds = [
         gguf.TokenType.CONTROL if t.startswith("<|") else gguf.TokenType.NORMAL for t in tokens
@@ -66,7 +68,8 @@ def serve(model: Path, port: int) -> None:
 
 if __name__ == "__main__":
     hub = import_module("huggingface_hub")
-    checkpoint = hub.snapshot_download(MODEL, allow_patterns=["*.json", "*.txt", "*.safetensors"])
+    patterns = ["*.json", "*.txt", "*.safetensors"]
+    checkpoint = "".join(sys.argv[2:]) or hub.snapshot_download(MODEL, allow_patterns=patterns)
     with tempfile.TemporaryDirectory() as scratch:
         write_gguf(Path(checkpoint), Path(scratch, "model.gguf"))
         serve(Path(scratch, "model.gguf"), int(sys.argv[1]))

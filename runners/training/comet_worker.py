@@ -1,7 +1,9 @@
 """Run by a Python that has unbabel-comet and no subtroupe. A line in, and a line of scores out."""
 
 import json
+import logging
 import sys
+import warnings
 from pathlib import Path
 
 
@@ -14,6 +16,8 @@ def main(names: list[str]) -> None:
     models = [load_from_checkpoint(n if Path(n).is_file() else download_model(n)) for n in names]
     # XCOMET takes a reference if it is given one, and CometKiwi never does.
     blind = [m for m in models if not m.requires_references()]
+    logging.disable(logging.INFO)  # Lightning would introduce itself at every call.
+    warnings.simplefilter("ignore")
     gpus = min(torch.cuda.device_count(), 1)
     for line in sys.stdin.buffer:
         samples, unreferenced = json.loads(line)
