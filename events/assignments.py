@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from subtroupe.events.entries import Example, Memory
+from subtroupe.events.entries import Example, Idiom, Memory
 from subtroupe.events.stored import (
     Assessed,
     Briefed,
@@ -99,6 +99,8 @@ class Passage(msgspec.Struct, frozen=True):
     speakers: dict[int, str] = {}
     links: tuple[Link, ...] = ()
     wishes: dict[int, Wish] = {}
+    senses: tuple[Idiom, ...] = ()  # That its translators have taken from the dictionary.
+    to_look_up: dict[int, tuple[str, ...]] = {}  # As the router has it.
 
     def sentence(self, sentence_id: int) -> Sentence:
         return self.sentences[sentence_id - self.sentences[0].id]

@@ -48,6 +48,7 @@ class WritingStarted(Sitting, frozen=True, tag="writing_started"):
     until: int  # The last episode to write; 0 stops after the outline.
     outline: Outline | None = None  # The author's, at the start of an edition.
     notes: dict[int, str] = {}
+    redo: bool = False
 
     @property
     def take(self) -> str:

@@ -63,6 +63,7 @@ class MarkChains(RoomOrder[room.ChainsMarked], frozen=True):
 class PlanEpisodes(RoomOrder[room.EpisodesPlanned], frozen=True):
     outline: Outline
     events: dict[int, tuple[str, ...]]  # By episode.
+    hooks: dict[int, str]
     before: tuple[str, ...]
     after: tuple[str, ...]
     last: int

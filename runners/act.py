@@ -6,6 +6,8 @@ such as a rescue, is pooled with its neighbours', since every call pays for its 
 
 from collections.abc import Collection, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from subtroupe.actors.asking import even_groups
 from subtroupe.actors.judge import JUDGE
 from subtroupe.actors.memory_keeper import MEMORY_KEEPER
@@ -13,6 +15,7 @@ from subtroupe.actors.refiner import REFINER
 from subtroupe.actors.together import together
 from subtroupe.actors.troupe import ROUTER
 from subtroupe.events.assignments import ChooseRoutes, Draft, Judge, Passage, Refine
+from subtroupe.events.entries import Idiom
 from subtroupe.events.stored import Decision, Drafted, Judged, Recalled, Routed
 from subtroupe.events.values import Candidate, Route, Verdict
 from subtroupe.runners.take import Take
@@ -31,6 +34,8 @@ class Act:
         self.passages = [take.passage(part) for part in parts]
         span = take.transcript.sentences[parts[0][0].id - 1 : parts[-1][-1].id]
         self._whole = take.passage(span) if len(parts) > 1 else self.passages[0]
+        self._to_look_up: dict[int, tuple[str, ...]] = {}
+        self._senses: list[Idiom] = []
         self._open = {s.id for part in parts for s in part} - self._whole.translations.keys()
 
     async def translate(self) -> list[Drafted]:
@@ -51,6 +56,7 @@ class Act:
     async def first_round(self) -> tuple[list[Routed], list[Drafted], list[Judged]]:
         routed = await self.route(self._open)
         drafts = await self.draft([r for each in routed for r in each.routes], routed, {})
+        self._senses = [sense for each in drafts for sense in each.senses]
         judged = await together(self._judge(each.work.sentences, drafts, 1) for each in routed)
         return routed, drafts, judged
 
@@ -70,6 +76,7 @@ class Act:
     ) -> list[Drafted]:
         tools = {route.sentence: route.tools for route in routes}
         flagged = {route.sentence: route for route in routes if route.look_up or route.evidence}
+        self._to_look_up |= {route.sentence: route.look_up for route in routes if route.look_up}
         shares: dict[str, list[int]] = {}
         for route in routes:
             for translator in route.translators:
@@ -96,7 +103,11 @@ class Act:
             for p in self.passages
             if p.sentences[0].id <= ids[0] and ids[-1] <= p.sentences[-1].id
         )
-        return next(holding, self._whole)
+        passage = next(holding, self._whole)
+        cues = {passage.sentence(number).cues[0] for number in ids}
+        senses = tuple(sense for sense in self._senses if sense.evidence.cue in cues)
+        words = {number: self._to_look_up[number] for number in ids if number in self._to_look_up}
+        return replace(passage, senses=senses, to_look_up=words)
 
     async def _judge(
         self,
@@ -125,6 +136,7 @@ class Act:
         to_beat = {verdict.sentence: verdict.candidates[0] for verdict in weak}
         routes = [route for each in routed for route in each.routes if route.sentence in to_beat]
         drafts = await self.draft(routes, judged, to_beat)
+        self._senses += [sense for each in drafts for sense in each.senses]
         earlier = [candidate for verdict in weak for candidate in verdict.candidates]
         return drafts, (await self._judge(list(to_beat), drafts, 2, earlier)).verdicts
 

@@ -25,6 +25,9 @@ def start_of(plan: Plan, task: Task, seen: Series, overlapped: Sequence[Edition]
     language, episode = task.key
     version = plan.state.policies.of[language].in_use(plan.connection.model)
     steps = plan.state.users.steps[task.key]
+    # The writers' own cost nothing to find, so every preset has them.
+    is_wanted = plan.settings.look_ahead and plan.settings.memory
+    has_links = plan.preset.look_ahead or (is_wanted and plan.state.plot.written)
     return EpisodeStarted(
         title=plan.title,
         episode=episode,
@@ -44,7 +47,7 @@ def start_of(plan: Plan, task: Task, seen: Series, overlapped: Sequence[Edition]
         outdated=plan.outdated(task),
         corrections=plan.corrections(task),
         notes=_notes(plan, task),
-        links=_worded(_links(plan, task), task, seen) if plan.preset.look_ahead else (),
+        links=_worded(_links(plan, task), task, seen) if has_links else (),
         web=plan.web,
         dictionary=plan.dictionary(task.source.language),
         video=plan.video(task),

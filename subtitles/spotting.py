@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from math import ceil
 
-from subtroupe.subtitles.breaks import ends_sentence, find_breaks
+from subtroupe.subtitles.breaks import AFTER_SENTENCE, ends_sentence, find_breaks
 from subtroupe.subtitles.cutting import Slot, break_lines, cut
 from subtroupe.subtitles.document import Cue
 from subtroupe.subtitles.layout import directed
@@ -28,7 +28,7 @@ def spotted(scenes: Sequence[Scene], norms: Norms) -> Iterator[tuple[int, Cue]]:
             if not line.speaker:
                 now += min(max(_reading_ms(line.text, norms), _ACTION_MS[0]), _ACTION_MS[1])
                 continue
-            for rows in _boxes(Styled.plain(line.text), norms):
+            for rows in (box for run in _runs(line.text, norms) for box in _boxes(run, norms)):
                 ms = _reading_ms("".join(row.text for row in rows), norms)
                 content = Styled.join("\n", [directed(row, norms) for row in rows])
                 yield number, Cue(next(cue_numbers), now, now + ms, content)
@@ -44,6 +44,17 @@ def _is_closed(text: str) -> bool:
 def _reading_ms(text: str, norms: Norms) -> int:
     seconds = _EASE * norms.width(text) / norms.chars_per_second
     return 10 * ceil(100 * min(max(seconds, norms.shortest_seconds), norms.longest_seconds))
+
+
+def _runs(text: str, norms: Norms) -> Iterator[Styled]:
+    """Whole sentences, as many at a time as one cue holds."""
+    ends = [b for b in find_breaks(text, norms) if b.jar == AFTER_SENTENCE]
+    start = 0
+    for end, following in zip(ends, [*(b.end for b in ends[1:]), len(text)], strict=False):
+        if len(_boxes(Styled.plain(text[start:following]), norms)) > 1:
+            yield Styled.plain(text[start : end.end])
+            start = end.start
+    yield Styled.plain(text[start:])
 
 
 def _boxes(text: Styled, norms: Norms) -> list[list[Styled]]:

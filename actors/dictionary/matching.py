@@ -80,6 +80,8 @@ def within(query: str, volume: Volume, language: str) -> list[Match]:
     }
     matches = []
     for words, filed in spotted:
+        if len(words) == 1 and is_small_word(words[0].key, small):
+            continue
         letters = sum(2 if word.is_character else len(word.key) for word in words)
         strength = max(rarity[word.key] for word in words) + 0.2 * log(letters)
         strength += 0.3 * (len(words) > 1) - 0.15 * (filed.filing == Filing.STEM)

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from subtroupe.actors.dictionary.vectors import Embedder, VectorIndex, can_use_v
 from subtroupe.actors.dictionary.volume import Volume, volumes_in
 from subtroupe.events.digest import digest_text
 from subtroupe.events.entries import Citation
+from subtroupe.subtitles.breaks import ends_sentence
 from subtroupe.subtitles.words import key_of, keys_in
 
 MEANING, NEARBY = "meaning", "nearby"
@@ -24,7 +25,10 @@ _LIKELY = 0.5
 _DEPTH = 30
 _LEAST_COSINE = 0.25
 _RANK_OFFSET = 1.5  # Small, so that the head of each list gets a place.
-_WEIGHTS = {matching.PHRASE: 1.3, matching.FUZZY: 2, MEANING: 1, NEARBY: 0.8}
+# A sentence is asked about for a word in it, and a description for a word that it lacks.
+_FOR_A_SENTENCE = {matching.PHRASE: 1.3, MEANING: 1, NEARBY: 0.4}
+_FOR_A_DESCRIPTION = {matching.PHRASE: 0.7, MEANING: 1, NEARBY: 1.1}
+_FOR_A_NEAR_MISS = 2
 
 
 class Hit(NamedTuple):
@@ -99,7 +103,9 @@ class Dictionary:
             ),
             self._nearby(query, language),
         ]
-        for found in _fused(map(_best_first, lists)):
+        is_sentence = query[0].isupper() or ends_sentence(query)
+        weights = _FOR_A_SENTENCE if is_sentence else _FOR_A_DESCRIPTION
+        for found in _fused(map(_best_first, lists), weights):
             yield from self._with_lemmas(found, language)
 
     def _matched(
@@ -143,12 +149,12 @@ def _best_first(found: Iterable[_Found]) -> list[_Found]:
     return list(best.values())
 
 
-def _fused(lists: Iterable[Sequence[_Found]]) -> list[_Found]:
+def _fused(lists: Iterable[Sequence[_Found]], weights: Mapping[str, float]) -> list[_Found]:
     """By reciprocal rank, since the lists' own scores cannot be compared."""
     shares = defaultdict(list)
     for ranked in lists:
         for rank, found in enumerate(ranked[:_DEPTH]):
-            share = _WEIGHTS.get(found.how, _WEIGHTS[matching.FUZZY]) / (_RANK_OFFSET + rank)
+            share = weights.get(found.how, _FOR_A_NEAR_MISS) / (_RANK_OFFSET + rank)
             shares[found.volume, found.entry].append(found._replace(strength=share))
     return _best_first(
         max(some, key=lambda found: found.strength)._replace(strength=sum(f.strength for f in some))

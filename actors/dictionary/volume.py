@@ -13,12 +13,19 @@ import msgspec
 
 from subtroupe.actors.dictionary.entry import Entry, Register, filed_under
 from subtroupe.errors import BadInput
+from subtroupe.subtitles.function_words import is_small_word
 
 FORMAT = 1
 SUFFIX = ".sqlite"
 LANGUAGE_SHIFT = 32
 STEM_MARK = "~"  # Keeps stems apart from words.
 _COUNTED_UP_TO = 2500
+
+_MATCHING = "FROM meanings WHERE meanings MATCH ? AND rowid >= ? AND rowid < ?"
+_BY_BM25 = f"SELECT -bm25(meanings, 3, 1) AS score, rowid {_MATCHING} ORDER BY 1 DESC, 2 LIMIT ?"
+# For entries with every word, which go first. BM25 would count each common word's entries anew.
+_BY_SHORTNESS = f"""SELECT 1e6 - length(body), id FROM entries
+    WHERE id IN (SELECT rowid {_MATCHING} LIMIT 200) ORDER BY 1 DESC, 2 LIMIT ?"""
 
 _ENTRY = msgspec.json.Decoder(Entry)
 
@@ -139,17 +146,16 @@ class Volume:
         rare = [
             k for i, (_, k) in enumerate(uses, 1) if sum(n for n, _ in uses[:i]) < _COUNTED_UP_TO
         ]
-        every = " AND ".join(_quoted(key) for _, key in uses)
-        sql = """SELECT -score, id FROM (SELECT bm25(meanings, 3, 1) AS score, rowid AS id
-            FROM meanings WHERE meanings MATCH ? AND rowid >= ? AND rowid < ? LIMIT ?)
-            ORDER BY score, id LIMIT ?"""
-        queries = [" OR ".join(map(_quoted, rare)), every * (len(rare) < len(uses) > 1)]
-        return [
-            row
-            for query in filter(None, queries)
-            for span in self.spans(language)
-            for row in self._db.execute(sql, [query, *span, _COUNTED_UP_TO, most])
-        ]
+        found = self._matching(_BY_BM25, " OR ".join(map(_quoted, rare)), language, most)
+        telling = [key for _, key in uses if not is_small_word(key, language or "en")]
+        if len(telling) > 1 and not set(telling) <= set(rare):
+            every = " AND ".join(map(_quoted, telling))
+            found += self._matching(_BY_SHORTNESS, every, language, most)
+        return found
+
+    def _matching(self, sql: str, query: str, language: str, most: int) -> list[tuple[float, int]]:
+        spans = self.spans(language) if query else ()
+        return [row for span in spans for row in self._db.execute(sql, [query, *span, most])]
 
     def _credited(self, body: bytes) -> Entry:
         entry, colophon = _ENTRY.decode(body), self.colophon

@@ -3,11 +3,13 @@
 The work is named without the translator, so that all who ask the same share one result.
 """
 
+from typing import Any
+
 import msgspec
 from msgspec.structs import replace
 
 from subtroupe.actors.gateway.calls import Call, ToolUse
-from subtroupe.actors.questions import DraftQuestion, Spot, SpotAnswer, SpotQuestion
+from subtroupe.actors.questions import DraftQuestion, Question, Spot, SpotAnswer, SpotQuestion
 from subtroupe.actors.tools import kit
 from subtroupe.events.entries import DICTIONARY, Citation
 from subtroupe.events.values import FOOTAGE, Reply, Work
@@ -44,7 +46,7 @@ async def spot(question: SpotQuestion, call: Call) -> SpotAnswer:
 
 
 async def entries_for(
-    query: str, question: DraftQuestion, call: Call, *, idioms: bool = False
+    query: str, question: Question[Any], call: Call, *, idioms: bool = False
 ) -> list[Citation]:
     job, work = question.job, question.work
     if job.dictionary == "off":
@@ -55,7 +57,7 @@ async def entries_for(
 
 
 async def look_up_for(
-    number: int, query: str, question: DraftQuestion, call: Call
+    number: int, query: str, question: Question[Any], call: Call
 ) -> list[Citation]:
     """Also recorded as the translator's own use of the tool, for that line."""
     entries = await entries_for(query, question, call)

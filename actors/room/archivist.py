@@ -7,7 +7,6 @@ from typing import Literal, Protocol, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from subtroupe.actors.room.commissions import script_fields
 from subtroupe.actors.room.consulting import Fields, Member, Unusable, clean, quoted
 from subtroupe.actors.room.dramaturg import goal_fields
 from subtroupe.actors.room.outliner import people_in, terms_in
@@ -16,7 +15,7 @@ from subtroupe.events.room_orders import Archive, CheckContinuity
 from subtroupe.events.stored import Decision
 from subtroupe.events.story import Coinage, Memo, Person, Quote, Record, State
 from subtroupe.projections.room.goals import ENDING
-from subtroupe.subtitles.screenplay import lines_of
+from subtroupe.subtitles.screenplay import Scene, lines_of
 from subtroupe.subtitles.terms import mention_test
 
 ARCHIVIST = "archivist"
@@ -85,7 +84,7 @@ class Archivist(Member):
         fields = {
             "no_longer": order.no_longer,
             "now": order.now,
-            "script": script_fields(order.scenes),
+            "script": _script(order.scenes),
         }
         return await self._consult(
             order, "continuity", fields, Conflicts, lambda told: _checked(told, order), 800
@@ -104,8 +103,12 @@ def _fields(order: Archive) -> Fields:
         "plan": own.plan,
         "earlier_memories": [{"label": memo.label, "text": memo.text} for memo in earlier.memos],
         "earlier_world": [[state.subject, state.aspect, state.value] for state in earlier.world],
-        "script": script_fields(order.scenes),
+        "script": _script(order.scenes),
     }
+
+
+def _script(scenes: Sequence[Scene]) -> list[Fields]:
+    return [{"scene": s.heading, "lines": [line.spoken for line in s.lines]} for s in scenes]
 
 
 def _founded(items: Iterable[Q], order: Archive | CheckContinuity) -> list[tuple[Q, Quote]]:
@@ -125,7 +128,7 @@ def _archived(told: Archiving, order: Archive) -> Archived:
     known = {p.name for p in order.commission.cast} | {t.term for t in order.commission.terms}
 
     def is_new(name: str) -> bool:
-        return name not in known and is_there(name)
+        return name not in known and is_there(name.lower())
 
     def borne_out(items: Sequence[Borne], labels: Iterable[str]) -> dict[str, Quote]:
         wanted, found = set(labels), _founded(items, order)

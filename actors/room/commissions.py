@@ -1,13 +1,11 @@
-"""A commission and a script, as the room's models are shown them."""
+"""A commission, as the scene planner and the scriptwriter are shown it."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from subtroupe.actors.gateway.chat.fields import present
 from subtroupe.actors.room.consulting import Fields
 from subtroupe.events.room_orders import Composing
 from subtroupe.events.story import Retrieved
-from subtroupe.subtitles.screenplay import Scene
 
 
 def commission_fields(order: Composing[Any]) -> Fields:
@@ -29,14 +27,10 @@ def commission_fields(order: Composing[Any]) -> Fields:
         ],
         "plan": own.plan,
         "up_next": own.up_next,
-        "earlier_script": script_fields(order.earlier.scenes) if order.earlier else None,
+        "earlier_script": order.earlier and order.earlier.scenes,
         "authors_note": order.note,
         "must_change_because": order.cause,
     }
-
-
-def script_fields(scenes: Sequence[Scene]) -> list[Fields]:
-    return [{"scene": s.heading, "lines": [line.spoken for line in s.lines]} for s in scenes]
 
 
 def _memory(each: Retrieved, order: Composing[Any]) -> Fields:

@@ -42,15 +42,18 @@ class Member:
         answer: type[Answer],
         read: Callable[[Answer], D],
         reply_tokens: int,
+        quibble: Callable[[D], str] = lambda decision: "",
     ) -> D | Stumbled:
-        """`task` names its prompt."""
+        """`task` names its prompt. A `quibble` is worth one more try, but not a stop."""
+        quibbles = [quibble]
 
         def fault_in(told: Answer) -> str:
             try:
-                read(told)
+                decision = read(told)
             except Unusable as fault:
+                quibbles.clear()
                 return str(fault)
-            return ""
+            return quibbles.pop()(decision) if quibbles else ""
 
         language = order.job.norms.language
         heading = {"task": task, "language": f"{language_name(language)} [{language}]"}

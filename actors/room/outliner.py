@@ -36,7 +36,10 @@ class Outliner(Member):
             return await self._consult(
                 order, "outline", fields, Outline, lambda told: _outlined(told, order), tokens
             )
-        episodes = [{"episode": n, "events": events} for n, events in order.events.items()]
+        episodes = [
+            {"episode": n, "events": events, "leaves_open": order.hooks.get(n, "")}
+            for n, events in order.events.items()
+        ]
         around = {"before": order.before, "episodes": episodes, "after": order.after}
         fields = setting_of(order.outline) | {"last_episode": order.last} | around
         return await self._consult(

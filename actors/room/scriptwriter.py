@@ -12,11 +12,13 @@ from subtroupe.events.room import Scripted
 from subtroupe.events.room_orders import WriteScript
 from subtroupe.events.stored import Decision
 from subtroupe.subtitles.screenplay import Line, Scene, lines_of
+from subtroupe.subtitles.spotting import spotted
 from subtroupe.subtitles.writing_systems import own_share
 
 SCRIPTWRITER = "scriptwriter"
 _MOST_LINE_CHARS = 800
-_SPEAKING_SHARE = 0.7  # Of an episode's time.
+_SECONDS_A_SPEECH = 4
+_LEEWAY = 1.6
 _LEAST_SPOKEN_LINES = 2
 
 
@@ -26,11 +28,16 @@ class Script(Struct):
 
 class Scriptwriter(Member):
     async def handle(self, order: WriteScript) -> Decision:
-        characters = _SPEAKING_SHARE * order.seconds * order.job.norms.chars_per_second
-        more = {"scenes": order.scenes, "dialogue_characters": round(characters, -1)}
+        def mistiming(script: Scripted) -> str:
+            *_, (_, last) = spotted(script.scenes, order.job.norms)
+            seconds = last.end_ms // 1000
+            is_near = order.earlier or 1 / _LEEWAY < seconds / order.seconds < _LEEWAY
+            return "" if is_near else f"it runs {seconds} seconds, and should run {order.seconds}"
+
+        more = {"scenes": order.scenes, "speeches": order.seconds // _SECONDS_A_SPEECH}
         fields, tokens = commission_fields(order) | more, 1500 + 35 * order.seconds
         return await self._consult(
-            order, "script", fields, Script, lambda told: _scripted(told, order), tokens
+            order, "script", fields, Script, lambda told: _scripted(told, order), tokens, mistiming
         )
 
 

@@ -85,21 +85,17 @@ class Room:
     def _script(self) -> Json:
         """A rewrite changes the first speech, and keeps the rest."""
         if earlier := self._asked.get("earlier_script"):
-            scenes = [
-                self._scene(n) | {"lines": list(map(_line, s["lines"]))}
-                for n, s in enumerate(earlier)
-            ]
-            scenes[0]["lines"][1]["text"] = self._words(_LINE_TOKENS)
-            return {"scenes": scenes}
+            earlier[0]["lines"][1]["text"] = self._words(_LINE_TOKENS)
+            return {"scenes": earlier}
         count = len(self._asked.get("scenes", "abc"))
-        speeches = max(self._asked["seconds"] // 4 // count, 2)
+        speeches = max(self._asked["speeches"] // count, 2)
         return {
             "scenes": [self._scene(n) | {"lines": self._lines(n, speeches)} for n in range(count)]
         }
 
     def _archive(self) -> Json:
         asked = self._asked
-        said = [_line(line)["text"] for scene in asked["script"] for line in scene["lines"]]
+        said = [line.rpartition(": ")[2] for scene in asked["script"] for line in scene["lines"]]
         goals = [goal["goal"] for goal in asked.get("goals", ())]
         due = [goal["goal"] for goal in asked.get("goals", ()) if goal["due"] == asked["episode"]]
         # It goes by the words alone, so that what a rewrite leaves is recorded as before.
@@ -221,11 +217,6 @@ class Room:
 def _words(tokens: int, language: str, *seed: object) -> str:
     english = filler(tokens + 1, chance(seed)).rpartition(" ")[0].capitalize() + "."
     return english if language == "en" else translate(english, language, english, {})
-
-
-def _line(spoken: str) -> Json:
-    speaker, _, text = spoken.rpartition(": ")
-    return {"speaker": speaker, "manner": "", "text": text}
 
 
 def _trope(event: str) -> Json:

@@ -26,7 +26,6 @@ class Book:
     started: room.WritingStarted | None = None  # The last take's.
     ended: room.WritingEnded | None = None
     story: Story | None = None
-    is_authors: bool = False  # Whether the outline is.
     notes: dict[int, str] = field(default_factory=dict)  # Not yet acted on.
     in_doubt: dict[int, Commission] = field(default_factory=dict)  # With what each agreed with.
     memos_made: dict[int, int] = field(default_factory=dict)  # So that no label is used twice.
@@ -40,7 +39,7 @@ class Book:
 
     @property
     def is_at_rest(self) -> bool:
-        return bool(self.ended and not self.ended.stuck)
+        return bool(self.started and self.story and not self.owed(self.started.until))
 
     def owed(self, until: int) -> list[int]:
         """The episodes that are yet to be written, rewritten or looked at."""
@@ -76,7 +75,6 @@ class Book:
     def _begin(self, started: room.WritingStarted) -> None:
         if not self.started or started.edition != self.started.edition:
             self.story = Story(started.outline) if started.outline else None
-            self.is_authors = bool(started.outline)
             self.notes, self.in_doubt, self.memos_made = {}, {}, {}
         self.started, self.ended = started, None
         self.notes |= started.notes

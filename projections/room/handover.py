@@ -54,7 +54,9 @@ def handed_over(story: Story, norms: Norms, number: int) -> HandedOver:
     ]
     memories = {
         episode_name(n): Memory(
-            profile=story.outline.story[:_MOST_NOTE_CHARS] if n == 1 else "",
+            profile=f"{story.outline.title}. {story.outline.story}"[:_MOST_NOTE_CHARS]
+            if n == 1
+            else "",
             story=episode.record.summary,
             characters=tuple(c for c in characters if c.evidence.episode == episode_name(n)),
             facts=tuple(fact for fact in facts if fact.evidence.episode == episode_name(n)),

@@ -38,7 +38,7 @@ def steps_of(outline: Outline, legs: Sequence[Leg]) -> list[Step]:
     steps = []
     for number, (anchor, leg) in enumerate(zip(outline.anchors, legs, strict=False)):
         steps += [Step(branch.event, number, branch) for branch in leg.chosen]
-        steps.append(Step(f"{anchor.event} {anchor.hook}".strip(), number, None))
+        steps.append(Step(anchor.event, number, None))
     return steps
 
 

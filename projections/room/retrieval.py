@@ -33,8 +33,10 @@ def commission_for(number: int, story: Story, craft: Craft) -> Commission:
 
     people = [p for e in earlier for p in e.record.characters if is_named(p.name)]
     terms = [term for e in earlier for term in e.record.terms if is_there(term.term)]
-    states = [state for state in reversed(world_after(earlier)) if is_named(state.subject)]
-    states.sort(key=lambda state: not any(map(is_planned, state.subject.split())))
+    states = world_after(earlier)[::-1]
+    states.sort(
+        key=lambda s: (not any(map(is_planned, s.subject.split())), not is_named(s.subject))
+    )
     return Commission(
         episode=number,
         plan=plan,

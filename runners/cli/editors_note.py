@@ -105,7 +105,9 @@ def _sentence_rows(told: SentenceExplanation, episode: str) -> Iterator[Row]:
         for (asked, found), roles in users.items()
     )
     yield from _labelled("Tools", uses)
-    senses = {f"{s.source}: {s.note}": credit_of(s.cited) for s in told.senses if s.cited}
+    senses = {
+        f"{s.source} ≈ {s.target}: {s.note}": credit_of(s.cited) for s in told.senses if s.cited
+    }
     yield from _labelled(
         "Entry used", (styled(sense) + styled(f" ← {by}", "dim") for sense, by in senses.items())
     )

@@ -10,7 +10,6 @@ import typer
 from subtroupe.errors import BadInput
 from subtroupe.runners.cli.terminal import (
     CUE_HELP,
-    FileArgument,
     ForceOption,
     JsonOption,
     StoreOption,
@@ -22,9 +21,11 @@ from subtroupe.runners.cli.terminal import (
 if TYPE_CHECKING:
     from subtroupe.runners.replay import ReplayReport
 
+_FILE_HELP = "A translated file, or one from `write`."
+
 
 def why(
-    file: FileArgument,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=_FILE_HELP)],
     cue: Annotated[
         str, typer.Argument(metavar="CUE", help=f"{CUE_HELP} In a screenplay, a line's number.")
     ],
@@ -58,7 +59,7 @@ def why(
 
 
 def replay(
-    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="A translated file.")] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help=_FILE_HELP)] = None,
     series: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="In place of a file: its learning, writing and scoring."),

@@ -29,7 +29,7 @@ def writing_lines(report: WritingReport) -> Iterator[str]:
         yield f"{report.title}: edit {outline} if you like, then run again without --until"
     yield from (f"Rewrote episode {number}: {why}" for number, why in report.rewritten.items())
     if report.kept:
-        yield f"Kept as they were: {ranges(report.kept)}"
+        yield f"Left as written: episode {ranges(report.kept)}"
     if report.repairs:
         yield f"The plan was repaired after episode {ranges(list(report.repairs))}"
     yield from (f"{path}: {NOT_OURS}" for path in report.left)
@@ -78,7 +78,7 @@ def _rows(told: ScriptExplanation) -> Iterator[Row]:
             )
             for r in told.memories
         ],
-        "World": [(f"{state.subject}:", f"{state.aspect}: {state.value}") for state in told.world],
+        "World": [(state.subject, f"{state.aspect}: {state.value}") for state in told.world],
     }
     yield from ((label, _table(rows)) for label, rows in groups.items() if rows)
     for choice in told.choices:
@@ -116,14 +116,18 @@ def _marks(b: Branch, choice: Choice) -> str:
 
 def score_lines(report: ScriptScores, *, every_entry: bool) -> Iterator[str]:
     for name, score in report.scores.items():
-        yield f"{name:<22}{score.value:>8g}{'%, lower is better' * score.lower_is_better}"
+        scale = (
+            "% (lower is better)"
+            if score.lower_is_better
+            else f" of {1 if 'entropy' in name else 100}"
+        )
+        yield f"{name:<22}{score.value:>8g}{scale}"
     standing = [remark for remark in report.ledger if remark.grade in _GRADES]
     standing.sort(key=lambda r: (r.kind, _GRADES.index(r.grade), r.episode))
     shown = standing if every_entry else standing[:_MOST_LISTED]
     yield from [""] * bool(shown)
     yield from (
-        f'{r.grade} {r.kind} of {r.aspect}, episode {r.episode}: {r.text} "{r.quote}"'
-        for r in shown
+        f'[{r.grade}] {r.aspect} {r.kind}, episode {r.episode}: {r.text} "{r.quote}"' for r in shown
     )
     if len(standing) > len(shown):
         yield f"and {len(standing) - len(shown)} more, which --errors lists"

@@ -123,6 +123,7 @@ async def _try(take: Take, items: Sequence[NewWord]) -> None:
         passage = replace(passage_of([sentence]), pointers=(Pointer(sentence.id, "slang", _NOTE),))
         routed = await take.assign(ChooseRoutes, ROUTER, passage)
         [route] = routed.routes
+        passage = replace(passage, to_look_up={sentence.id: route.look_up})
         details = {"to_beat": {}, "tools": route.tools, "flagged": {sentence.id: route}}
         drafted = await take.assign(Draft, COLLOQUIAL, passage, None, [routed], 1, **details)
         take.transcript.translations |= {each.sentence: each.text for each in drafted.candidates}

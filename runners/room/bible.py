@@ -28,13 +28,13 @@ def bible_of(story: Story) -> str:
     sections = {
         "Episodes": summaries,
         "Set-ups and pay-offs": (
-            f'{memo.text} Episode {memo.episode}: "{memo.quote.text}" '
-            f'Episode {paid[0]}: "{paid[1].text}"'
+            f'{memo.text} Set up in episode {memo.episode} ("{memo.quote.text}"), '
+            f'and paid off in episode {paid[0]} ("{paid[1].text}").'
             for memo, paid in set_ups
             if paid
         ),
         "Never paid off" if is_whole else "Not yet paid off": (
-            f'{memo.text} Episode {memo.episode}: "{memo.quote.text}"'
+            f'{memo.text} Set up in episode {memo.episode} ("{memo.quote.text}").'
             for memo, paid in set_ups
             if not paid
         ),

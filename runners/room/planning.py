@@ -19,12 +19,16 @@ async def plan_series(take: RoomTake, story: Story, episodes: int, craft: Craft)
     steps = steps_of(story.outline, story.legs)
     if craft.direct:
         return SeriesPlanned(take.work("plan"), _bare(steps, episodes), {}, causes=take.cited([]))
-    events = {n: tuple(step.event for step in own) for n, own in dealt(steps, episodes).items()}
+    shares = dealt(steps, episodes)
+    events = {n: tuple(step.event for step in own) for n, own in shares.items()}
+    # An anchor's hook is of use only where an episode ends on it.
+    ends = {n: own[-1] for n, own in shares.items() if own and not own[-1].branch}
+    hooks = {n: story.outline.anchors[step.anchor].hook for n, step in ends.items()}
 
     async def outline(group: tuple[int, ...]) -> EpisodesPlanned:
         before = [event for n in range(1, group[0]) for event in events[n]][-_NEIGHBOURS:]
         after = [e for n in range(group[-1] + 1, episodes + 1) for e in events[n]][:_NEIGHBOURS]
-        details = {n: events[n] for n in group}, tuple(before), tuple(after), episodes
+        details = {n: events[n] for n in group}, hooks, tuple(before), tuple(after), episodes
         piece = f"episodes {group[0]}-{group[-1]}"
         return await take.ask(PlanEpisodes, OUTLINER, piece, [], story.outline, *details)
 

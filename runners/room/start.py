@@ -1,5 +1,6 @@
 """Works out what a run of `write` is to do, from what it is told and what the log holds."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from subtroupe.errors import BadInput, cause_of
 from subtroupe.events.room import WritingStarted
 from subtroupe.events.story import Craft, Outline
 from subtroupe.projections.room.book import Book
+from subtroupe.runners.outputs import holds
 from subtroupe.runners.room.folder import place_name
 from subtroupe.runners.room.outline_file import OUTLINE_FILE, as_markdown, read_outline
 from subtroupe.runners.room.sitting import opening
@@ -56,7 +58,7 @@ def start_of(
         "the number of episodes": last and last.episodes != episodes,
         "the language": last and last.norms.language != language,
         "the settings for writing": last and last.craft != craft,
-        OUTLINE_FILE: outline,
+        OUTLINE_FILE: outline and not (book.story and _reads_as(outline, book.story.outline)),
     }
     changed = [name for name, differs in differences.items() if differs]
     if changed and book.story and book.story.episodes and not wishes.redo:
@@ -65,16 +67,7 @@ def start_of(
             "choose another --out, or start anew with --redo"
         )
     # A redo that was stopped goes on where it was.
-    is_anew = bool(changed or not last or (wishes.redo and book.is_at_rest))
-    # The author's outline holds for as long as its file is there.
-    if (
-        is_anew
-        and book.story
-        and not outline
-        and book.is_authors
-        and (wishes.out / OUTLINE_FILE).exists()
-    ):
-        outline = book.story.outline
+    is_anew = bool(changed or not last or (wishes.redo and (book.is_at_rest or not last.redo)))
     until = episodes if wishes.until is None else min(wishes.until, episodes)
     notes = _notes(wishes, book, is_anew)
     if wishes.rewrite and wishes.until is None and book.story:
@@ -89,7 +82,8 @@ def start_of(
         episodes=episodes,
         craft=craft,
         until=until,
-        outline=outline,
+        outline=outline if is_anew else None,
+        redo=wishes.redo,
         notes=notes,
     )
 
@@ -118,18 +112,24 @@ def _language_of(premise: str) -> str:
 
 
 def _authors_outline(path: Path, book: Book, store: Store) -> Outline | None:
-    """None, unless the file says something else than the story's own outline."""
-    if not path.is_file() or (book.started and store.script_origin(path, unedited=True)):
+    """None if the file is just as this story left it."""
+    if not path.is_file():
+        return None
+    is_current = not book.story or holds(path, as_markdown(book.story.outline))
+    if book.started and is_current and store.script_origin(path, unedited=True):
         return None
     text = text_of(path)
     try:
-        outline = read_outline(text)
+        return read_outline(text)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
-    is_known = book.story and as_markdown(outline) == as_markdown(
-        read_outline(as_markdown(book.story.outline))
-    )
-    return None if is_known else outline
+
+
+def _reads_as(outline: Outline, other: Outline) -> bool:
+    """A model's name with a colon in it, for one, does not come back from the file as it was."""
+    with suppress(BadInput):
+        return outline == other or outline == read_outline(as_markdown(other))
+    return False
 
 
 def _notes(wishes: Wishes, book: Book, is_anew: bool) -> dict[int, str]:

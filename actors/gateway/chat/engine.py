@@ -94,12 +94,14 @@ def _prompt(
 
 
 async def _pasted(question: q.Question[Any], call: Call) -> list[str]:
-    """The entries for a draft's flagged lines, where the translator is not to search itself."""
-    if not isinstance(question, q.DraftQuestion) or question.job.dictionary != "pasted":
-        return []
-    texts: list[str] = []
-    for number, route in question.flagged.items():
-        for query in route.look_up if number in question.work.sentences else ():
+    """The entries that translators have relied on, or a judge would mark them down for it.
+
+    Where they are not to search themselves, everyone gets those for the flagged lines.
+    """
+    texts = [sense.cited.text for sense in question.passage.senses if sense.cited]
+    is_pasted = question.job.dictionary == "pasted"
+    for number, queries in question.passage.to_look_up.items() if is_pasted else ():
+        for query in queries if number in question.work.sentences else ():
             entries = await look_up_for(number, query, question, call)
             texts += [entry.text for entry in entries]
     return list(dict.fromkeys(texts))
@@ -123,6 +125,8 @@ def _system(question: q.Question[Any], form: _Form, *, has_entries: bool) -> tup
         system[-1] += f"\n\n{prompts['client']}\n\n{json.encode(instructions).decode()}"
     if has_entries:
         system[-1] += f"\n\n{prompts['dictionary-pasted']}"
+    if isinstance(question, q.BriefQuestion) and question.job.dictionary != "off":
+        system[-1] += f"\n\n{prompts['dictionary-brief']}"
     if question.passage.wishes:
         system[-1] += f"\n\n{prompts['reviewer']}"
     return tuple(system)

@@ -31,7 +31,7 @@ def test_a_flagged_word_is_looked_up_explained_and_replayed_without_the_dictiona
     assert searches(studio) == ["yeeted"]
     assert not why(studio.output(), 1).sentences[0].route.look_up
     remove_dictionary("words")
-    told = run("why", studio.output(), 2).stdout
+    told = " ".join(run("why", studio.output(), 2).stdout.split())
     assert '"yeeted"' in told and "yeet, verb (Wiktionary, CC BY-SA 4.0)" in told
     assert replay(studio.output()).exit_code == 0
 
@@ -48,6 +48,14 @@ def test_a_settled_sense_is_remembered_and_not_looked_up_again(studio):
     assert YEET in json.dumps(sent(requests, "natural")["idioms"])
     assert results[0]["settled"][0]["target"] == idiom.target
     assert searches(studio) == ["yeeted"]
+
+
+@pytest.mark.parametrize("use", ["search", "pasted"])
+def test_the_judge_and_the_refiner_see_the_entry_too(studio, use):
+    studio.score_all(8.2)
+    requests = studio.spy()
+    studio.translate(studio.write(LINE), dictionary=use)
+    assert all(YEET in sent(requests, role)["dictionary"][0] for role in ("judge", "refiner"))
 
 
 def test_a_sense_that_cites_no_entry_that_was_shown_is_not_kept(studio):

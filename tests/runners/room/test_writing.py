@@ -157,6 +157,23 @@ def test_a_reply_of_no_use_stops_the_run_and_the_next_asks_again(room):
     assert not any(report.difference for report in replay_series("Ferry"))
 
 
+def test_a_script_that_is_far_too_short_is_asked_for_once_more(room):
+    room.on("script", lambda _, told: told.update(scenes=told["scenes"][:1]))
+    scripts = room.asked("script")
+    assert room.write(1).written == 1
+    assert len(scripts) == 2 and "should run 120" in scripts[1]["turned_down"]
+
+
+def test_a_long_speech_is_cut_between_its_sentences(room):
+    first, second = (
+        "We have found your father's watch.",
+        "Among your rags, Miss Vance, and I ask you to confess.",
+    )
+    room.say(1, f"{first} {second}")
+    room.write(1)
+    assert {first, second} <= {" ".join(text.split()) for text in texts_of(room.srt(1))}
+
+
 def test_only_what_the_script_bears_out_is_remembered(room):
     invented = {
         "kind": "clue",
@@ -239,7 +256,8 @@ def test_why_gives_the_goal_the_memories_and_the_branches_that_lost(room):
         why_script(room.script(3), 1)
 
 
-def test_translation_starts_with_what_the_writers_know(room):
+@pytest.mark.parametrize("quality", ["standard", "draft"])
+def test_translation_starts_with_what_the_writers_know(room, quality):
     room.goal(GOAL, 3)
     room.plant(1, CLUE, "G1")
     room.pay(3, CLUE, PAY_OFF)
@@ -248,8 +266,8 @@ def test_translation_starts_with_what_the_writers_know(room):
     rows = {(row.kind, row.source, row.gender) for row in show_memory("Ferry", "de").entries}
     assert {("character", "Ilse", "female"), ("fact", "Halcyon", "")} <= rows
     requests = room.studio.spy()
-    assert statuses(room.studio.translate(room.out, look_ahead=True)) == ["translated"] * 3
-    drafts = [json.loads(r.user) for r in requests if "faithful" in kind_of(r)]
+    assert statuses(room.studio.translate(room.out, quality=quality)) == ["translated"] * 3
+    drafts = [json.loads(r.user) for r in requests if "natural" in kind_of(r)]
     lines = {line.get("text"): line for draft in drafts for line in draft["dialogue"]}
     assert PAY_OFF in json.dumps(lines[CLUE]["sets_up"])
     assert lines["The Halcyon sails tonight."]["who"] == "Ilse"
