@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from subtroupe.actors.dictionary.entry import filed_under
 from subtroupe.actors.dictionary.volume import volumes_in
 from subtroupe.actors.gateway.connection import NEOAMT, OFFLINE, Connection, Price
+from subtroupe.actors.gateway.local.models import require_video_extra
 from subtroupe.errors import BadInput
 from subtroupe.events.digest import digest_text
 from subtroupe.events.entries import Memory
@@ -34,7 +35,7 @@ from subtroupe.runners.store import IMPORTED_FILE, Store
 from subtroupe.runners.task import Task
 from subtroupe.subtitles.corrections import Correction
 from subtroupe.subtitles.recurring import recurring_names
-from subtroupe.subtitles.video import FOOTAGE_SUFFIXES
+from subtroupe.subtitles.video import FOOTAGE_SUFFIXES, opened
 
 
 @dataclass
@@ -120,8 +121,12 @@ class Plan:
                 "--video needs translators with tools: a chat model, and not --quality draft"
             )
         file = task.source.video.file
-        is_usable = self.settings.video and file and file.suffix.lower() in FOOTAGE_SUFFIXES
-        return str(file.absolute()) if file and is_usable else ""
+        if not (self.settings.video and file and file.suffix.lower() in FOOTAGE_SUFFIXES):
+            return ""
+        require_video_extra()
+        with suppress(BadInput), opened(file):
+            return str(file.absolute())
+        return ""
 
     @cached_property
     def _dictionary_languages(self) -> set[str]:

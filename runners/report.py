@@ -66,6 +66,7 @@ class SeriesPlan(msgspec.Struct):
     learning: list[LearningReport] = []  # Its estimate is part of the above.
     is_batched: bool = False
     has_dictionary: bool = False
+    lacks_dictionary: bool = False  # One was asked for, and no translator can have it.
     videos: int | None = None  # With --video, how many of the episodes have one.
 
 

@@ -132,6 +132,10 @@ def _announce(plan: Plan, observer: Observer) -> SeriesPlan:
         a.estimate for a in learning
     ]
     total, episodes = sum(estimates, LookAhead(plan).estimate()), len(plan.to_translate)
+    has_dictionary = any(plan.dictionary(t.source.language) != "off" for t in plan.to_translate)
+    is_asked_for = (
+        "dictionary" in plan.settings.model_fields_set and plan.settings.dictionary != "off"
+    )
     summary = SeriesPlan(
         plan.title,
         plan.connection.model,
@@ -141,7 +145,8 @@ def _announce(plan: Plan, observer: Observer) -> SeriesPlan:
         plan.web,
         learning,
         plan.connection.batch,
-        any(plan.dictionary(task.source.language) != "off" for task in plan.to_translate),
+        has_dictionary,
+        is_asked_for and bool(episodes) and not has_dictionary,
         sum(bool(plan.video(task)) for task in plan.to_translate) if plan.settings.video else None,
     )
     observer.planned(summary)

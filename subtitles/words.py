@@ -79,5 +79,5 @@ def _stemmer(language: str) -> Any:
 
     try:
         return Stemmer(base_language(language), 0)
-    except KeyError:
+    except (KeyError, UnicodeError):
         return None

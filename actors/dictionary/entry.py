@@ -70,6 +70,10 @@ class Entry(Value, frozen=True):
     def is_idiom(self) -> bool:
         return any(not IDIOM_TAGS.isdisjoint(sense.tags) for sense in self.senses)
 
+    def renderings_in(self, language: str) -> tuple[str, ...]:
+        """A user's list may have some for no language in particular."""
+        return self.translations.get(filed_under(language)) or self.translations.get("", ())
+
     def text(self, into: str = "") -> str:
         """What a model is shown and what is embedded. An example could give an answer away."""
         text = "\n".join(self._lines(into))
@@ -79,10 +83,11 @@ class Entry(Value, frozen=True):
         yield (
             self.word + f" [{self.reading}]" * bool(self.reading) + f", {self.pos}" * bool(self.pos)
         )
-        if renderings := self.translations.get(filed_under(into)):
-            yield f"{into}: {'; '.join(renderings)}"
+        if renderings := self.renderings_in(into):
+            yield f"{into or 'translation'}: {'; '.join(renderings)}"
         # Slang comes last in a dictionary, which is where a long entry is cut off.
         for sense in sorted(self.senses, key=lambda sense: not sense.is_marked):
-            yield "- " + f"({', '.join(sense.tags)}) " * bool(sense.tags) + sense.gloss
+            tags = [tag for tag in sense.tags if f"({tag}" not in sense.gloss]
+            yield "- " + f"({', '.join(tags)}) " * bool(tags) + sense.gloss
         if self.etymology:
             yield f"Origin: {self.etymology[:_MOST_ETYMOLOGY_CHARS]}"

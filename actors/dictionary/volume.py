@@ -78,7 +78,7 @@ class Volume:
         self.path, self.name = path, path.stem
         try:
             self._db = sqlite3.connect(
-                f"{path.absolute().as_uri()}?immutable=1", uri=True, check_same_thread=False
+                f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False
             )
             if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
                 raise BadInput(f"the dictionary {self.name} is from a newer subtroupe")

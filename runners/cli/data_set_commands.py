@@ -174,7 +174,7 @@ def _print_data_plan(plan: "DataSetReport") -> None:
     how = (
         f"{plan.model} translates those: about {usage(plan.estimate)}"
         if plan.model
-        else "With no chat model, those are left out: set ANTHROPIC_API_KEY, or name a --model"
+        else "Those are left out, since it takes a chat model to translate them"
     )
     print(printable(found + f". {how}" * bool(plan.to_translate)), file=sys.stderr)
 
@@ -189,7 +189,7 @@ def _table(report: "Comparison") -> Iterator[str]:
     for name in dict.fromkeys(name for trial in trials for name in trial.scores):
         yield row(name, (_figure(trial, name) for trial in trials))
     yield row("untranslated", (trial.untranslated for trial in trials))
-    yield row("searches", (trial.searches for trial in trials))
+    yield row("look-ups", (trial.searches for trial in trials))
     yield row("translator's tokens in", (f"{trial.used.input_tokens:,}" for trial in trials))
     yield row("translator's USD", (f"{trial.used.usd:.3f}" for trial in trials))
     yield from ("", "* differs from none, by a paired bootstrap at 95%", "", "Signatures")

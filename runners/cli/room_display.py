@@ -7,6 +7,7 @@ from rich.table import Table
 
 from subtroupe.events.story import Branch
 from subtroupe.events.values import ranges
+from subtroupe.projections.tree import most_important
 from subtroupe.runners.cli.notes import Row, grid, print_rows, styled
 from subtroupe.runners.cli.terminal import count, usage
 from subtroupe.runners.outputs import NOT_OURS
@@ -27,13 +28,16 @@ def writing_lines(report: WritingReport) -> Iterator[str]:
     elif report.title and not report.stopped:
         outline = f"{report.out}/{OUTLINE_FILE}"
         yield f"{report.title}: edit {outline} if you like, then run again without --until"
+    if report.set_aside:
+        yield f"The earlier files are in {report.set_aside}"
     yield from (f"Rewrote episode {number}: {why}" for number, why in report.rewritten.items())
     if report.kept:
         yield f"Left as written: episode {ranges(report.kept)}"
     if report.repairs:
         yield f"The plan was repaired after episode {ranges(list(report.repairs))}"
     yield from (f"{path}: {NOT_OURS}" for path in report.left)
-    unpaid = sorted(report.unpaid, key=lambda memo: -memo.importance)
+    weightiest = most_important(report.unpaid, _MOST_LISTED)
+    unpaid = sorted(report.unpaid, key=lambda memo: memo not in weightiest)
     yield from _listed(
         "Set up and never paid off", [f"episode {m.episode}: {m.text}" for m in unpaid]
     )

@@ -27,6 +27,7 @@ _LITERAL = (
 )
 _BATCHED = "Each step waits for a batch, for up to a day. You may stop; the same command goes on."
 _DICTIONARY = "The translators have the dictionary. The estimate leaves out their searches."
+_NO_DICTIONARY = "No dictionary is used: none has this language, or the translators cannot search."
 _VIDEOS = "(MKV, MP4, MOV, WebM or AVI) will be translated from the text alone."
 _LOGGED_STEPS = 4
 
@@ -89,11 +90,11 @@ class RunDisplay(Observer):
             )
         notes = [_LITERAL] * is_offline + [PAPER_DEPARTURES] * (plan.preset == "paper")
         notes += [_BATCHED] * plan.is_batched + [_DICTIONARY] * plan.has_dictionary
+        notes += [_NO_DICTIONARY] * plan.lacks_dictionary
         notes += ["Frames of the video may be sent to the model."] * bool(plan.videos)
         if plan.videos is not None and (lacking := plan.episodes - plan.videos):
-            notes.append(
-                f"{plan.series}: {count(lacking, 'file')} with no video of the same name {_VIDEOS}"
-            )
+            files = f"{plan.series}: {count(lacking, 'file')}"
+            notes.append(f"{files} with no readable video of the same name {_VIDEOS}")
         for note in notes + [
             f"Phrases of the script may be sent to {plan.web}'s web search."
         ] * bool(plan.web):

@@ -101,3 +101,8 @@ def _print_plan(plan: "WritingReport") -> None:
     story = f"{plan.series}: {count(plan.episodes, 'episode')} in {plan.language}, by {plan.model}"
     cost = f"about {usage(plan.estimate)}" if plan.estimate.calls else "nothing is left to write"
     print(printable(f"{story}; {cost}"), file=sys.stderr)
+    if plan.from_outline:
+        print(
+            "It goes by your outline.md; delete that for a new one from the premise.",
+            file=sys.stderr,
+        )

@@ -27,12 +27,13 @@ from subtroupe.runners.dictionary.word_take import (
 from subtroupe.runners.errand import chat_connection, run_errand
 from subtroupe.runners.estimate import estimate_words
 from subtroupe.runners.hosts.troupe import Troupe
+from subtroupe.runners.outputs import require_writable
 from subtroupe.runners.presets import PRESETS
 from subtroupe.runners.settings import Settings, load_settings
 from subtroupe.subtitles.detection import best_rival
 from subtroupe.subtitles.document import Cue
 from subtroupe.subtitles.formats import srt
-from subtroupe.subtitles.languages import language_name, language_tag
+from subtroupe.subtitles.languages import base_language, language_name, language_tag
 from subtroupe.subtitles.scoring.new_words import NewWord
 from subtroupe.subtitles.styled import Styled
 from subtroupe.subtitles.words import has_form_of
@@ -66,6 +67,9 @@ def build_data_set(
     """`limit` bounds the examples that a model translates."""
     settings, out = settings or load_settings(), Path(out)
     source, target = language_tag(source_language), language_tag(to)
+    if base_language(source) == base_language(target):
+        raise BadInput("--from and --to name the same language")
+    require_writable(out / f"{TEST}.jsonl")
     with open_dictionary(dense=False, settings=settings) as dictionary:
         items = _items(dictionary, source, target, {tag.strip().lower() for tag in tags})
     tested = _in_language([item for item in items if item.translation], target)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import msgspec
 
-from subtroupe.actors.dictionary.entry import filed_under
 from subtroupe.actors.dictionary.volume import Colophon
 from subtroupe.errors import BadInput, cause_of
 from subtroupe.runners.dictionary.files import entries_in
@@ -45,7 +44,7 @@ def read_words(path: Path, language: str) -> list[NewWord]:
         words = [
             NewWord(e.word, e.senses[0].gloss, ("|".join(own),) if own else ())
             for e in islice(entries, MOST_ITEMS + 1)
-            for own in [e.translations.get(filed_under(language))]
+            for own in [e.renderings_in(language)]
         ]
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None

@@ -84,7 +84,7 @@ def list_dictionary(*, settings: Settings | None = None) -> list[VolumeReport]:
 
 def remove_dictionary(name: str, *, settings: Settings | None = None) -> None:
     with _changing(settings or load_settings()) as folder:
-        if not (path := folder / f"{_name(name)}{SUFFIX}").exists():
+        if not (path := folder / f"{_name(name, '')}{SUFFIX}").exists():
             known = ", ".join(sorted(each.stem for each in folder.glob(f"*{SUFFIX}"))) or "none"
             raise BadInput(f"no dictionary is called {name!r} (there are: {known})")
         path.unlink()
@@ -127,8 +127,8 @@ def _changing(settings: Settings) -> Iterator[Path]:
         yield folder
 
 
-def _name(file_name: str) -> str:
-    return re.sub(r"[\W_]+", "-", _SUFFIXES.sub("", file_name).lower()).strip("-")[:60] or "words"
+def _name(file_name: str, otherwise: str = "words") -> str:
+    return re.sub(r"[\W_]+", "-", _SUFFIXES.sub("", file_name).lower()).strip("-")[:60] or otherwise
 
 
 def _build(
@@ -141,8 +141,11 @@ def _build(
     may_replace: bool,
 ) -> None:
     stat, whole = path.stat(), os.fsencode(path.resolve()).decode(errors="replace")
+    old = _colophon_of(target)
+    if old and old.is_users and old.path == whole:
+        licence = licence or old.licence or None
     basis = digest(FORMAT, whole, stat.st_size, stat.st_mtime_ns, languages, licence)
-    if old := _colophon_of(target):
+    if old:
         if old.basis == basis:
             return
         if old.path != whole and not may_replace:

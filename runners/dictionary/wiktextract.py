@@ -75,7 +75,7 @@ def read_wiktextract(lines: Iterable[str], colophon: Colophon, language: str) ->
     """`language` is for records that name none."""
     colophon.source, colophon.licence = SOURCE, LICENCE
     for number, line in enumerate(lines, 1):
-        if not line.strip():
+        if not line.strip() or line.startswith("#"):
             continue
         try:
             record = _DECODER.decode(line)
@@ -87,7 +87,7 @@ def read_wiktextract(lines: Iterable[str], colophon: Colophon, language: str) ->
             continue
         yield Entry(
             word=record.word,
-            language=record.lang_code or language,
+            language=record.lang_code.strip().lower() or language,
             senses=senses,
             pos=record.pos,
             etymology=record.etymology_text or " ".join(record.etymology_texts),

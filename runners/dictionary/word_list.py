@@ -11,6 +11,7 @@ from subtroupe.runners.tables import HEADER_WITHIN, find_header, records_in, req
 from subtroupe.subtitles.languages import find_language, language_tag
 
 _IDIOM_COLUMNS = ("idiom", "proverb")
+_ANY_TARGET = ("translation", "target", "rendering")
 _COLUMNS = {
     **dict.fromkeys(("word", "headword", "term", "phrase", "expression", "slang"), "word"),
     **dict.fromkeys(_IDIOM_COLUMNS, "word"),
@@ -35,6 +36,7 @@ def read_word_list(lines: Iterable[str], colophon: Colophon, language: str) -> I
     named = _named(header.names)
     others = ((n, name) for n, name in enumerate(header.names) if n not in named and name != "id")
     languages = {n: filed_under(tag) for n, name in others if (tag := find_language(name))}
+    languages |= {n: "" for n, name in enumerate(header.names) if name in _ANY_TARGET}
     if len(set(named.values())) < len(named):
         raise BadInput(f"line {header.line}: two columns mean the same")
     if "definition" not in named.values() and not languages:

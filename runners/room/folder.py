@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
@@ -19,7 +20,7 @@ from subtroupe.runners.outputs import holds, write_file
 from subtroupe.runners.room.bible import BIBLE_FILE, bible_of
 from subtroupe.runners.room.outline_file import OUTLINE_FILE, as_markdown
 from subtroupe.runners.series_log import append_to
-from subtroupe.runners.store import Origin, Store
+from subtroupe.runners.store import Origin, Store, series_key
 from subtroupe.subtitles.episodes import place_of
 
 FOUNTAIN = ".fountain"
@@ -41,11 +42,12 @@ def load_book(log_folder: Path, up_to_take: str = "") -> Book:
 
 def series_for(out: Path, stated: str | None, store: Store) -> str:
     """By default it is named after its folder, and numbered if another series has that name."""
-    if not stated and (origin := store.script_origin(out / OUTLINE_FILE)):
-        started = load_book(origin.folder).started
-        # A new story may begin with a copy of another's outline.
-        if started and (started.folder == place_name(out) or not Path(started.folder).exists()):
-            return started.title
+    if known := _story_in(out, store):
+        if stated and series_key(stated) != series_key(known):
+            raise BadInput(
+                f"{out} holds the story {known}; leave out --series, or choose another --out"
+            )
+        return known
     base = stated or re.sub(r"^\W*$", "Story", out.resolve().name)
     for number in count(1):
         name = _as_translate_reads(base + f" {number}" * (number > 1), out)
@@ -55,6 +57,17 @@ def series_for(out: Path, stated: str | None, store: Store) -> str:
         if stated:
             raise BadInput(f"{name} is a series that was not written here; name another --series")
     return name
+
+
+def _story_in(out: Path, store: Store) -> str | None:
+    """Any of its episodes tells, wherever the folder has been moved."""
+    for path in (*sorted(out.glob("*.S01E*")), out / OUTLINE_FILE):
+        origin = store.script_origin(path) if path.suffix in (FOUNTAIN, ".srt", ".md") else None
+        if origin and (started := load_book(origin.folder).started):
+            # A new story may begin with a copy of another's outline.
+            is_elsewhere = started.folder != place_name(out) and Path(started.folder).exists()
+            return None if path.name == OUTLINE_FILE and is_elsewhere else started.title
+    return None
 
 
 def place_name(out: Path) -> str:
@@ -120,15 +133,13 @@ def deliver(
     return free, [path for path in changed if path not in free]
 
 
-def remove_stale(files: Mapping[str, str], out: Path, log_folder: Path, store: Store) -> None:
-    """What an earlier edition wrote would pass for a part of this one."""
-    for path in (p for p in out.iterdir() if p.suffix in (FOUNTAIN, ".srt", ".md")):
-        origin = None if path.name in files else store.script_origin(path, unedited=True)
-        if origin and origin.folder == log_folder and _is_episodes(path):
-            path.unlink()
-
-
-def _is_episodes(path: Path) -> bool:
-    return path.name == BIBLE_FILE or bool(
-        re.search(r"\.S01E\d+\.(?:fountain|[\w-]+\.srt)$", path.name)
-    )
+def set_aside(book: Book, out: Path) -> Path:
+    """Or what a new edition has yet to replace would pass for a part of it. Scans skip dots."""
+    assert book.started
+    aside = out / f".edition-{book.started.edition}"
+    for path in (out / name for name in files_of(book)):
+        if path.is_file():
+            aside.mkdir(exist_ok=True)
+            keeps = path.name == OUTLINE_FILE
+            (shutil.copy if keeps else shutil.move)(path, aside / path.name)
+    return aside

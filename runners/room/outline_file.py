@@ -74,7 +74,11 @@ def _sections(text: str) -> tuple[str, dict[str, list[_Item]]]:
     """An item is a paragraph or a list's entry, with all that is indented below it."""
     sections: dict[str, list[_Item]] = {name: [] for name in ("", _CHARACTERS, _TERMS, *STAGES)}
     title, items, is_new = "", sections[""], True
-    tokens = MarkdownIt("commonmark", {"html": False}).disable("code").parse(text.lstrip("\ufeff"))
+    tokens = (
+        MarkdownIt("commonmark", {"html": False})
+        .disable("code")
+        .parse(text.lstrip("\ufeff").replace("\u00a0", " "))
+    )
     for opener, token in zip([None, *tokens], tokens, strict=False):
         line, words = (token.map or [0])[0] + 1, _words(token)
         is_new |= token.level == (token.type == "list_item_open") and token.nesting == 1

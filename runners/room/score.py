@@ -70,7 +70,9 @@ def score_script(
     settings, files = settings or load_settings(), screenplays_at(Path(path))
     if not 0 < len(files) <= MOST_EPISODES:
         raise BadInput(f"{path} must hold 1 to {MOST_EPISODES} {FOUNTAIN} files")
-    scripts, store = tuple(map(_script_in, files)), Store(settings.store)
+    # A copy of an episode would count as a repeat of its plot.
+    by_text = {_script_in(file): file for file in files}
+    scripts, files, store = tuple(by_text), list(by_text.values()), Store(settings.store)
     origin = store.script_origin(files[0])
     last = load_book(origin.folder).started if origin else None
     series = last.title if last and store.has(last.title) else SCRIPTS

@@ -54,7 +54,7 @@ def start_of(
     craft = msgspec.convert((msgspec.structs.asdict(last.craft) if last else {}) | stated, Craft)
     outline = _authors_outline(wishes.out / OUTLINE_FILE, book, Store(settings.store))
     differences = {
-        "the premise": last and last.premise != premise,
+        "the premise": last and last.premise != premise and not outline,
         "the number of episodes": last and last.episodes != episodes,
         "the language": last and last.norms.language != language,
         "the settings for writing": last and last.craft != craft,
@@ -140,6 +140,8 @@ def _notes(wishes: Wishes, book: Book, is_anew: bool) -> dict[int, str]:
         raise BadInput(
             f"--rewrite and --note go together; a note has up to {MOST_NOTE_CHARS:,} characters"
         )
+    if wishes.until is not None and wishes.until < number:
+        raise BadInput(f"--until would stop before episode {number} is rewritten")
     episodes = book.story.episodes if book.story and not is_anew else {}
     if number not in episodes:
         raise BadInput(f"there is no episode {number} to rewrite: {len(episodes)} are written")

@@ -37,9 +37,11 @@ class WritingReport(msgspec.Struct):
     out: str
     episodes: int
     estimate: Spend
+    from_outline: bool  # Whether it starts from the author's outline, and not from the premise.
     title: str = ""
     written: int = 0  # Episodes, by this run and earlier ones.
     files: list[str] = []  # That this run wrote.
+    set_aside: str = ""  # The folder to which a redo has moved the earlier files.
     left: list[str] = []  # That it did not, since they were edited.
     rewritten: dict[int, str] = {}  # By this run, with why.
     kept: list[int] = []  # That outlasted the rewrite.
@@ -85,14 +87,20 @@ def write(
         if not (connection := chat_connection(settings, book.started, imported=imported)):
             raise no_chat_model("writing")
         started = start_of(wishes, series, book, connection, settings)
+        if book.story and not force:
+            for name, _ in folder.episode_files(
+                series, started.norms.language, book.story, started.notes
+            ):
+                if not folder.may_replace(out / name, store):
+                    raise BadInput(f"{out / name} was edited; --force rewrites it without the edit")
         planned = deepcopy(book)
         planned.apply(started)
         estimate = estimate_writing(planned, connection.price)
         about = series, started.norms.language, started.model, str(out), started.episodes
-        report = WritingReport(*about, estimate)
+        report = WritingReport(*about, estimate, bool(started.outline))
         on_plan(report)
         if not dry_run:
-            run = _Run(started, book, report, settings, force, on_progress)
+            run = _Run(started, book, report, settings, force, bool(rewrite), on_progress)
             run.perform(with_role_models(connection, settings))
     return report
 
@@ -105,10 +113,12 @@ class _Run:
         report: WritingReport,
         settings: Settings,
         force: bool,
+        is_rewrite: bool,
         on_progress: Callable[[str, float], None],
     ) -> None:
         self._started, self._book, self._report = started, book, report
         self._settings, self._force, self._on_progress = settings, force, on_progress
+        self._is_rewrite = is_rewrite  # Then only what is rewritten is forced.
         self._store = Store(settings.store)
         self._folder = self._store.folder(started.title)
 
@@ -119,6 +129,13 @@ class _Run:
             self._on_progress("outline" if not self._book.story else "going on", 0)
             await Writing(started.title, started.id, started, self._book, troupe, self._on).run()
 
+        if (
+            last
+            and last.edition != started.edition
+            and self._book.story
+            and self._book.story.episodes
+        ):
+            report.set_aside = str(folder.set_aside(self._book, Path(report.out)))
         if report.estimate.calls:
             roles = [SCENE_PLANNER if self._book.story else OUTLINER]
             report.spend, report.stopped = run_errand(
@@ -140,19 +157,16 @@ class _Run:
             self._on_progress("writing", milestone.number / started.until)
         elif story and isinstance(milestone, room.EpisodeFiled):
             episode, number = milestone.episode, milestone.episode.commission.episode
-            self._deliver(
-                dict(folder.episode_files(started.title, report.language, story, [number]))
-            )
+            files = folder.episode_files(started.title, report.language, story, [number])
+            self._deliver(dict(files), force=self._force)
             if why := episode.note or episode.cause:
                 report.rewritten[number] = why
             self._on_progress("writing", number / started.until)
 
-    def _deliver(self, files: dict[str, str]) -> None:
+    def _deliver(self, files: dict[str, str], *, force: bool = False) -> None:
         assert self._book.started
         origin, report = Origin(self._folder, self._book.started.id), self._report
-        written, left = folder.deliver(
-            files, Path(report.out), origin, self._store, force=self._force
-        )
+        written, left = folder.deliver(files, Path(report.out), origin, self._store, force=force)
         report.files += map(str, written)
         report.left = list(map(str, left))
 
@@ -161,16 +175,9 @@ class _Run:
         if not ((story := book.story) and book.started):
             return
         files = folder.files_of(book)
-        # The author's own wording of the outline stays as it is.
-        self._deliver(
-            {
-                n: t
-                for n, t in files.items()
-                if n != OUTLINE_FILE or folder.may_replace(out / n, self._store)
-            }
-        )
-        if book.started.edition > 1:
-            folder.remove_stale(files, out, self._folder, self._store)
+        if not folder.may_replace(out / OUTLINE_FILE, self._store):
+            del files[OUTLINE_FILE]  # It is the author's.
+        self._deliver(files, force=self._force and not self._is_rewrite)
         self._hand_over(book.started)
         report.title, report.written = story.outline.title, len(story.episodes)
         report.repairs = {n: e.repair.reason for n, e in story.episodes.items() if e.repair}

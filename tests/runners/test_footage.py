@@ -70,9 +70,10 @@ def test_a_cue_past_the_videos_end_is_translated_all_the_same(studio, film):
 
 
 def test_an_episode_without_a_video_is_announced_and_translated_from_its_text(studio):
+    studio.save("The.Night.Ferry.S01E01.mkv", "junk")
     requests, done = (
         studio.spy(),
         run("translate", studio.write(POINTING), "--to=de", "--video", "--ray=none"),
     )
-    assert done.returncode == 0 and "1 file with no video" in done.stderr
+    assert done.returncode == 0 and "1 file with no readable video" in done.stderr
     assert not any("may_use" in request.user for request in requests)

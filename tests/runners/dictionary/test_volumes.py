@@ -118,6 +118,12 @@ def test_a_bad_file_is_named_and_the_old_entries_stay(tmp_path, content, cause):
     assert found("yote") == ["yeet"]
 
 
+def test_a_first_build_that_fails_leaves_nothing(tmp_path):
+    with pytest.raises(BadInput):
+        build(tmp_path, "foo,bar\n1,2\n")
+    assert list_dictionary() == []
+
+
 def test_a_changed_file_replaces_its_entries_and_a_namesake_does_not(tmp_path):
     build(tmp_path)
     build(tmp_path, [entry("bilge", sense("Nonsense."))])

@@ -1,6 +1,7 @@
 """The author edits the outline, and has episodes rewritten."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -82,9 +83,29 @@ def test_written_episodes_are_replaced_only_by_a_redo(room):
     room.script(1).write_text("Mine.")
     with pytest.raises(BadInput, match="number of episodes changed"):
         room.write(2)
+    before = room.files()
     report = room.write(2, redo=True)
-    assert report.left == [str(room.script(1))] and room.script(1).read_text() == "Mine."
+    assert {path.name: path.read_bytes() for path in Path(report.set_aside).iterdir()} == before
     assert report.written == 2 and not room.script(3).exists()
+    assert len(room.studio.translate(room.out, dry_run=True).files) == 2
+
+
+def test_a_moved_folder_with_an_edited_outline_is_still_its_story(room):
+    room.studio.save("Ferry/outline.md", OUTLINE)
+    room.write(writing=QUICK, until=2)
+    room.out = room.out.rename(room.studio.folder / "Moved")
+    scripts = room.asked("script")
+    assert room.write(None).series == "Ferry" and len(scripts) == 1
+
+
+def test_a_rewrite_overwrites_no_edit_but_its_own_episodes_and_that_only_by_force(room):
+    room.write(writing=QUICK)
+    for number in (1, 3):
+        room.script(number).write_text("Mine.")
+    with pytest.raises(BadInput, match="was edited"):
+        room.write(rewrite=3, note="Darker.")
+    assert room.write(rewrite=3, note="Darker.", force=True).left == [str(room.script(1))]
+    assert room.script(1).read_text() == "Mine." != room.script(3).read_text()
 
 
 def test_two_stories_in_folders_of_one_name_stay_apart(room):
