@@ -36,13 +36,16 @@ class Role(Protocol):
 
 
 # In the order in which an episode first needs them, which is the order in which they start.
-ROLES: dict[str, Callable[[Model], Role]] = {
+EPISODE_ROLES: dict[str, Callable[[Model], Role]] = {
     MEMORY_KEEPER: MemoryKeeper,
     ROUTER: Router,
     **dict.fromkeys(TRANSLATORS, Translator),
     JUDGE: Judge,
     REFINER: Refiner,
     REVISER: Reviser,
+}
+ROLES: dict[str, Callable[[Model], Role]] = {
+    **EPISODE_ROLES,
     OPTIMIZER: Optimizer,
     outliner.OUTLINER: outliner.Outliner,
     plotter.PLOTTER: plotter.Plotter,

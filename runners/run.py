@@ -7,10 +7,9 @@ from contextlib import suppress
 
 from subtroupe.actors.judge import JUDGE
 from subtroupe.actors.memory_keeper import MEMORY_KEEPER
-from subtroupe.actors.optimizer import OPTIMIZER
 from subtroupe.actors.refiner import REFINER
 from subtroupe.actors.together import together
-from subtroupe.actors.troupe import ROLES, ROUTER
+from subtroupe.actors.troupe import EPISODE_ROLES, ROUTER
 from subtroupe.errors import Stopped, disk_is_full
 from subtroupe.events.stored import RunEnded, RunStarted
 from subtroupe.runners.choosing import new_limits
@@ -62,7 +61,7 @@ class Run:
             connections={plan.name: plan.connection for plan in self._plans if plan.needs_model},
             limits=self._limits,
             # The optimizer is started when it is first asked, which in most runs is never.
-            roles=[r for r in ROLES if r != OPTIMIZER and (None in only or r in needed)],
+            roles=[role for role in EPISODE_ROLES if None in only or role in needed],
         )
 
     async def _perform_all(self, troupe: Troupe) -> None:

@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -126,6 +127,11 @@ def bytes_of(report):
 def run(*arguments, **options):
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+
+
+def heed_interrupts():
+    """A shell has its background jobs ignore Ctrl-C, and their children would too."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def started(*arguments, **options):

@@ -12,9 +12,8 @@ import psutil
 import pytest
 
 from subtroupe import query_log, verify_log
-from subtroupe.actors.troupe import ROLES
 from subtroupe.events.stored import Decision
-from tests.support import COMMAND, SERIES, bytes_of, kind_of
+from tests.support import COMMAND, SERIES, bytes_of, heed_interrupts, kind_of
 
 
 @contextmanager
@@ -35,8 +34,7 @@ def held_at(studio, role, *arguments):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        # A shell has its background jobs ignore Ctrl-C, and their children would too.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_interrupts,
     ) as run:
         try:
             assert reached.wait(120), "the run never got there"
@@ -70,9 +68,7 @@ def test_ray_agrees_with_one_process_stays_on_loopback_and_leaves_nothing(studio
     studio.store.forget(SERIES)
 
     with held_at(studio, "reviser", source) as (run, processes, release):
-        assert (
-            len(titled(processes, "ray::RoleActor")) == len(ROLES) - 1 == 10
-        )  # Less the optimizer.
+        assert len(titled(processes, "ray::RoleActor")) == 10  # All but the optimizer.
         assert len(titled(processes, "ray::Gateway") + titled(processes, "ray::LogWriter")) == 2
         commands = [" ".join(process.cmdline()) for process in alive(processes)]
         assert not [c for c in commands if "dashboard.py" in c], "it asks the metadata addresses"

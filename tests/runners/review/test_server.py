@@ -13,7 +13,18 @@ import pytest
 
 import subtroupe
 from subtroupe.runners.review.line import diff_of
-from tests.support import COMMAND, SERIES, edit, kind_of, lines_of, remember, run, srt, texts_of
+from tests.support import (
+    COMMAND,
+    SERIES,
+    edit,
+    heed_interrupts,
+    kind_of,
+    lines_of,
+    remember,
+    run,
+    srt,
+    texts_of,
+)
 
 CUES = "We sail at night.", "Mind the fog that", "comes over the water.", "Bring the lantern."
 
@@ -114,7 +125,11 @@ class TestGuard:
 
 def test_the_command_prints_its_address_and_listens_on_loopback_until_interrupted(studio):
     with subprocess.Popen(
-        [*COMMAND, "review"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        [*COMMAND, "review"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=heed_interrupts,
     ) as command:
         try:
             address = command.stdout.readline().strip()
