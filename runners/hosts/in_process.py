@@ -4,7 +4,7 @@ from typing import cast
 
 from subtroupe.actors.gateway.gateway import Gateway
 from subtroupe.actors.recorder import Recorder
-from subtroupe.actors.troupe import ROLES
+from subtroupe.actors.troupe import role_named
 from subtroupe.events.assignments import Order, Result
 
 
@@ -12,10 +12,9 @@ class InProcessTroupe:
     def __init__(self, log: Recorder, gateway: Gateway) -> None:
         self.log = log
         self.gateway = gateway
-        self._roles = {name: make(gateway) for name, make in ROLES.items()}
 
     async def start(self) -> None:
         await self.gateway.prepare()
 
     async def assign(self, order: Order[Result]) -> Result:
-        return cast(Result, await self._roles[order.work.role].handle(order))
+        return cast(Result, await role_named(order.work.role, self.gateway).handle(order))

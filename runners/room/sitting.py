@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from subtroupe.actors.gateway.connection import Connection
-from subtroupe.actors.troupe import room_policy
+from subtroupe.actors.room.cast import room_policy
 from subtroupe.errors import Stopped
 from subtroupe.events.assignments import Job, Result
 from subtroupe.events.room import Sitting, Stumbled

@@ -274,6 +274,7 @@ def test_translation_starts_with_what_the_writers_know(room, quality):
     assert any("Halcyon" in json.loads(r.user).get("recurring", ()) for r in requests)
 
 
+@pytest.mark.slow
 def test_the_command_runs_on_ray(room):
     done = run("write", room.premise, "--episodes=1", "--out=Ferry")
     assert done.returncode == 0 and "1 of 1 episode in Ferry" in done.stdout
