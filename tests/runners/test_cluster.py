@@ -20,6 +20,7 @@ def actors_on(worker, title):
     return found
 
 
+@pytest.mark.slow
 def test_work_spreads_the_key_stays_home_and_a_dead_node_changes_nothing(studio):
     chat = studio.write(*made_up(1, 4), name="Chat.S01E01.en.srt")
     offline = studio.write(*made_up(2, 60), name="Offline.S01E01.en.srt", seconds=6)

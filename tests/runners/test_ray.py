@@ -110,6 +110,7 @@ def test_no_process_outlives_an_ended_run_and_the_same_command_resumes(studio, e
     assert not verify_log(SERIES).faults
 
 
+@pytest.mark.slow
 def test_killed_actors_are_restarted_and_change_nothing(studio):
     source = studio.write("We leave in the morning.", "Bring the lantern.")
     expected = bytes_of(studio.translate(source, out="calm", store="calm", quality="draft"))
