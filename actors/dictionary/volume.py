@@ -25,7 +25,7 @@ _MATCHING = "FROM meanings WHERE meanings MATCH ? AND rowid >= ? AND rowid < ?"
 _BY_BM25 = f"SELECT -bm25(meanings, 3, 1) AS score, rowid {_MATCHING} ORDER BY 1 DESC, 2 LIMIT ?"
 # For entries with every word, which go first. BM25 would count each common word's entries anew.
 _BY_SHORTNESS = f"""SELECT 1e6 - length(body), id FROM entries
-    WHERE id IN (SELECT rowid {_MATCHING} LIMIT 200) ORDER BY 1 DESC, 2 LIMIT ?"""
+    WHERE id IN (SELECT rowid {_MATCHING} LIMIT 50) ORDER BY 1 DESC, 2 LIMIT ?"""
 
 _ENTRY = msgspec.json.Decoder(Entry)
 

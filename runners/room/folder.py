@@ -22,6 +22,7 @@ from subtroupe.runners.room.outline_file import OUTLINE_FILE, as_markdown
 from subtroupe.runners.series_log import append_to
 from subtroupe.runners.store import Origin, Store, series_key
 from subtroupe.subtitles.episodes import place_of
+from subtroupe.subtitles.languages import language_tag
 
 FOUNTAIN = ".fountain"
 _MOST_NAME_BYTES = 150
@@ -63,7 +64,9 @@ def _story_in(out: Path, store: Store) -> str | None:
     """Any of its episodes tells, wherever the folder has been moved."""
     for path in (*sorted(out.glob("*.S01E*")), out / OUTLINE_FILE):
         origin = store.script_origin(path) if path.suffix in (FOUNTAIN, ".srt", ".md") else None
-        if origin and (started := load_book(origin.folder).started):
+        started = origin and load_book(origin.folder).started
+        # An imported log may go by another name than it was written under.
+        if origin and started and store.folder(started.title) == origin.folder:
             # A new story may begin with a copy of another's outline.
             is_elsewhere = started.folder != place_name(out) and Path(started.folder).exists()
             return None if path.name == OUTLINE_FILE and is_elsewhere else started.title
@@ -101,7 +104,9 @@ def files_of(book: Book) -> dict[str, str]:
     if not (book.started and (story := book.story)):
         return {}
     files = {OUTLINE_FILE: as_markdown(story.outline)}
-    files |= episode_files(book.started.title, book.started.norms.language, story, story.episodes)
+    files |= episode_files(
+        book.started.title, language_tag(book.started.norms.language), story, story.episodes
+    )
     return files | ({BIBLE_FILE: bible_of(story)} if story.plans else {})
 
 

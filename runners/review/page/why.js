@@ -216,7 +216,10 @@ function lesson([text, { epoch, reason }]) {
 
 function sense({ note, cited }) {
   const credit = [cited.source, cited.licence].filter(Boolean).join(", ");
-  const summary = [h("span", h("b", h("bdi", cited.word)), " ", h("bdi", note)), h("span.quiet", credit)];
+  const summary = [
+    h("span", h("b", h("bdi", cited.word)), " ", h("bdi", note)),
+    h("span.quiet", credit),
+  ];
   return h("details", h("summary", summary), h("pre", { dir: "auto" }, cited.text));
 }
 

@@ -14,6 +14,7 @@ from ops.simulator.flaw import CRITIQUE, with_flaw
 from ops.simulator.request import Refused
 from tests.support import SERIES, edit, kind_of, lines_of, made_up, person, run, say, texts_of, vtt
 from tests.videos import write_video
+from tests.words import build
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 expect.set_options(timeout=30_000)
@@ -337,3 +338,16 @@ def test_learning_shows_its_marks_its_rule_and_what_was_rejected(studio, serve, 
     marks = [s for epoch in history for s in epoch.standings if not s.route]
     expect(page.locator(".plot circle")).to_have_count(len(marks))
     expect(page.locator(".routes tbody tr")).to_have_count(5)
+
+
+def test_the_entry_and_the_frames_that_a_translator_was_given_are_shown(studio, serve, visit):
+    build(studio.folder)
+    write_video(studio.folder / "The.Night.Ferry.S01E01.webm", 9)
+    source = studio.write("What is that?", "He yeeted the lamp over the rail.")
+    studio.translate(source, video=True, speech_model="openai/whisper-tiny")
+    page = visit(serve(studio.output()).address)
+    page.get_by_role("button", name="All cues").click()
+    row(page, 1).click()
+    expect(page.locator(".frames img").first).to_have_js_property("naturalWidth", 320)
+    row(page, 2).click()
+    expect(page.locator(".why")).to_contain_text("Wiktionary, CC BY-SA 4.0")
