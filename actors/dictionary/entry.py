@@ -87,6 +87,8 @@ class Entry(Value, frozen=True):
             yield f"{into or 'translation'}: {'; '.join(renderings)}"
         # Slang comes last in a dictionary, which is where a long entry is cut off.
         for sense in sorted(self.senses, key=lambda sense: not sense.is_marked):
+            if not sense.gloss:
+                continue
             tags = [tag for tag in sense.tags if f"({tag}" not in sense.gloss]
             yield "- " + f"({', '.join(tags)}) " * bool(tags) + sense.gloss
         if self.etymology:

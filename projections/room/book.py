@@ -63,9 +63,11 @@ class Book:
         fatal = ""
         if (then.plan, _goals(then)) != (now.plan, _goals(now)):
             fatal = "its plan was repaired"
-        for each in self.story.episodes[number].commission.memories:
-            if each.memo.label in self.story.episodes[number].record.pay_offs.keys() - memos.keys():
-                fatal = f"it pays off what is no longer set up: {each.memo.text}"
+        episode = self.story.episodes[number]
+        given = {each.memo.label: each.memo.text for each in episode.commission.memories}
+        for label, quote in episode.record.pay_offs.items():
+            if label not in memos:
+                fatal = f"it pays off what is no longer set up: {given.get(label, quote.text)}"
         old, new = _statements(then), _statements(now)
         # One that has only lost its place among the ten is still true.
         still = {memo.text for memo in memos.values()}

@@ -52,10 +52,12 @@ def commission_for(number: int, story: Story, craft: Craft) -> Commission:
 
 
 def set_ups_to_watch(commission: Commission, story: Story) -> tuple[Memo, ...]:
-    """Those that it was given, and some others that it may have paid off unasked."""
+    """Those that it was given or paid off before a rewrite, and some that it may pay unasked."""
     given = [each.memo for each in commission.memories if each.is_open]
     others = [memo for memo in story.open_set_ups(commission.episode) if memo not in given]
-    return *given, *most_important(reversed(others), _OTHER_SET_UPS)
+    earlier = story.episodes.get(commission.episode)
+    paid = [memo for memo in others if earlier and memo.label in earlier.record.pay_offs]
+    return tuple(dict.fromkeys([*given, *paid, *most_important(reversed(others), _OTHER_SET_UPS)]))
 
 
 def world_after(episodes: Sequence[Episode]) -> list[State]:

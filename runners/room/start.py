@@ -45,7 +45,7 @@ def start_of(
     episodes = wishes.episodes if wishes.episodes is not None else last and last.episodes
     if not episodes or not 1 <= episodes <= MOST_EPISODES:
         raise BadInput(f"give --episodes, from 1 to {MOST_EPISODES}")
-    remembered = last.norms.language if last and last.premise == premise else None
+    remembered = last and last.norms.language
     language = (
         language_tag(wishes.language) if wishes.language else remembered or _language_of(premise)
     )

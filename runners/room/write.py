@@ -126,25 +126,25 @@ class _Run:
         started, report, last = self._started, self._report, self._book.started
 
         async def work(troupe: Troupe) -> None:
-            self._on_progress("outline" if not self._book.story else "going on", 0)
+            self._make_room()
+            self._on_progress("starting", 0)
             await Writing(started.title, started.id, started, self._book, troupe, self._on).run()
 
-        if (
-            last
-            and last.edition != started.edition
-            and self._book.story
-            and self._book.story.episodes
-        ):
-            report.set_aside = str(folder.set_aside(self._book, Path(report.out)))
         if report.estimate.calls:
             roles = [SCENE_PLANNER if self._book.story else OUTLINER]
             report.spend, report.stopped = run_errand(
                 started.title, connection, roles, self._settings, work, is_locked=True
             )
         elif not last or (last.edition, last.folder) != (started.edition, started.folder):
+            self._make_room()
             append_to(self._store.make_folder(started.title), started)
             self._book.apply(started)
         self._conclude()
+
+    def _make_room(self) -> None:
+        last, story = self._book.started, self._book.story
+        if last and last.edition != self._started.edition and story and story.episodes:
+            self._report.set_aside = str(folder.set_aside(self._book, Path(self._report.out)))
 
     def _on(self, milestone: room.Milestone) -> None:
         story, started, report = self._book.story, self._started, self._report

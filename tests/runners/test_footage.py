@@ -23,7 +23,7 @@ def film(studio):
     if not shutil.which("espeak-ng"):
         pytest.skip("espeak-ng is not installed")
     colours = [BLACK] * 4 + [RED, GREEN, BLUE] + [BLACK] * 6
-    speech = {0: "Thank you very much.", 8: "Good morning, how are you today?"}
+    speech = {0: "Thank you very much.", 8: "The ferry leaves the harbour at midnight."}
     return write_film(studio.folder / "The.Night.Ferry.S01E01.mkv", colours, speech)
 
 
@@ -55,7 +55,7 @@ def test_the_cues_words_reach_the_request_and_only_a_line_in_need_has_them(studi
     results = calling(studio, ("hear_line", {"id": 2}), ("hear_line", {"id": 1}))
     studio.translate(studio.write(PLAIN, UNHEARD), **VIDEO)
     heard = results[0]["heard"]
-    assert "how are you" in heard.lower() and "thank" not in heard.lower()
+    assert "at midnight" in heard.lower() and "thank" not in heard.lower()
     assert "may_use" in results[1]["error"]
     film.unlink()
     assert heard in " ".join(run("why", studio.output(), 2).stdout.split())

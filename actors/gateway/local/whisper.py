@@ -26,7 +26,9 @@ def convert(folder: Path, destination: Path) -> None:
     for side in ("encoder", "decoder"):
         _fill_stack(getattr(spec, side), side, checkpoint)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    spec.register_vocabulary([tokenizer.id_to_token(n) or f"<{n}>" for n in range(len(embeddings))])
+    # One token is empty, and by that CTranslate2 knows a multilingual model.
+    tokens = enumerate(map(tokenizer.id_to_token, range(len(embeddings))))
+    spec.register_vocabulary([f"<{n}>" if token is None else token for n, token in tokens])
     generation = json.loads((folder / "generation_config.json").read_bytes())
     spec.config.suppress_ids = generation["suppress_tokens"]
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]

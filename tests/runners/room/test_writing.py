@@ -207,6 +207,18 @@ def test_a_missed_goal_is_put_off_and_the_plan_repaired(room):
     assert scripts[3]["goals"][0]["goal"] == "G"
 
 
+def test_a_goal_that_is_met_early_is_not_asked_for_again(room):
+    room.goal(GOAL, 4)
+    room.keep_to_the_plan()
+    room.say(2, PAY_OFF)
+    met = {"label": "G1", "quote": PAY_OFF}
+    room.on("archive", lambda _, told: told["goals_met"].append(met), episode=2)
+    scripts = room.asked("script")
+    report = room.write(4, writing=QUICK)
+    assert "met early" in report.repairs[2] and not report.unmet_goals
+    assert not any(goal["text"] == GOAL for asked in scripts[2:] for goal in asked["goals"])
+
+
 @pytest.mark.parametrize(
     ("ablation", "absent"),
     [
