@@ -1,13 +1,14 @@
 """Series memory: how entries add up in story order, and which of them hold at a place in it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from subtroupe.events.entries import Address, Character, Entry, Fact, Memory
 
-E = TypeVar("E", bound=Entry)
+T = TypeVar("T")
 Changing = TypeVar("Changing", Character, Address, Fact)
 
 
@@ -16,12 +17,12 @@ def merged(*memories: Memory) -> Memory:
     return Memory(
         profile=next((memory.profile for memory in memories if memory.profile), ""),
         story=next((memory.story for memory in reversed(memories) if memory.story), ""),
-        terms=_firsts(term for memory in memories for term in memory.terms),
+        terms=firsts(term for memory in memories for term in memory.terms),
         characters=_biographies(c for memory in memories for c in memory.characters),
         addresses=tuple(dict.fromkeys(a for memory in memories for a in memory.addresses)),
         facts=tuple(dict.fromkeys(fact for memory in memories for fact in memory.facts)),
-        idioms=_firsts(idiom for memory in memories for idiom in memory.idioms),
-        bans=_firsts(ban for memory in memories for ban in memory.bans),
+        idioms=firsts(idiom for memory in memories for idiom in memory.idioms),
+        bans=firsts(ban for memory in memories for ban in memory.bans),
         instructions=next((memory.instructions for memory in memories if memory.instructions), ""),
         examples=tuple(example for memory in memories for example in memory.examples),
         recurring={
@@ -63,11 +64,11 @@ def filtered(memory: Memory, keep: Callable[[Entry], bool]) -> Memory:
     )
 
 
-def _firsts(entries: Iterable[E]) -> tuple[E, ...]:
-    firsts: dict[str, E] = {}
-    for entry in entries:
-        firsts.setdefault(entry.key, entry)
-    return tuple(firsts.values())
+def firsts(items: Iterable[T], key: Callable[[T], str] = attrgetter("key")) -> tuple[T, ...]:
+    found: dict[str, T] = {}
+    for item in items:
+        found.setdefault(key(item), item)
+    return tuple(found.values())
 
 
 def _biographies(characters: Iterable[Character]) -> tuple[Character, ...]:

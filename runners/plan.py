@@ -65,6 +65,7 @@ class Plan:
     to_restore: list[tuple[Task, FinishedTake]] = field(default_factory=list)
     courses: list[Course] = field(default_factory=list)
     lock: ExitStack = field(default_factory=ExitStack)  # Closed when nothing more is to be done.
+    _videos: dict[Path, str] = field(default_factory=dict)
     _whole_memory: dict[str, Memory] = field(default_factory=dict)
 
     @property
@@ -124,9 +125,11 @@ class Plan:
         if not (self.settings.video and file and file.suffix.lower() in FOOTAGE_SUFFIXES):
             return ""
         require_video_extra()
-        with suppress(BadInput), opened(file):
-            return str(file.absolute())
-        return ""
+        if file not in self._videos:
+            self._videos[file] = ""
+            with suppress(BadInput), opened(file):
+                self._videos[file] = str(file.absolute())
+        return self._videos[file]
 
     @cached_property
     def _dictionary_languages(self) -> set[str]:

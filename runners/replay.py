@@ -23,8 +23,6 @@ from subtroupe.runners.episode_take import EpisodeTake, News
 from subtroupe.runners.learning.epochs import Learning
 from subtroupe.runners.outputs import NOT_OURS, holds, may_overwrite, write_file
 from subtroupe.runners.recording import Recording
-from subtroupe.runners.room.folder import load_book, may_replace, recorded_file
-from subtroupe.runners.room.replay import replay_appraisals, replay_writing
 from subtroupe.runners.scoring.assessment import assess_file
 from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import Origin, store_of
@@ -56,6 +54,8 @@ def replay(
     store = store_of(settings)
     path = Path(out, Path(file).name) if out else Path(file)
     if written := store.written_as_script(Path(file)):
+        from subtroupe.runners.room.folder import may_replace
+
         report, result = _replay_script(Path(file), written, str(path))
         is_free = may_replace(path, store)
     else:
@@ -72,6 +72,10 @@ def replay(
 
 def _replay_script(file: Path, origin: Origin, output: str) -> tuple[ReplayReport, str]:
     """An episode rests on all that was written before it, so its whole story is replayed."""
+    # On demand, or a translation's replay would load the writers too.
+    from subtroupe.runners.room.folder import load_book, recorded_file
+    from subtroupe.runners.room.replay import replay_writing
+
     takes = [
         _report(output, r, s.code_version) for s, r in replay_writing(origin.folder, origin.take)
     ]
@@ -104,6 +108,8 @@ def _replay_translation(origin: Origin, output: str) -> tuple[ReplayReport, str]
 
 def replay_series(series: str, *, settings: Settings | None = None) -> list[ReplayReport]:
     """Each time that it has learned, been written or been scored. Nothing is written."""
+    from subtroupe.runners.room.replay import replay_appraisals, replay_writing
+
     folder, reports = store_of(settings).existing_folder(series), []
     with open_log(folder) as log:
         ends = read_events(log, LearningFinished, ScoringFinished)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import chardet
 
-from subtroupe.errors import BadInput
+from subtroupe.errors import BadInput, cause_of
 from subtroupe.subtitles.document import Cue, Document, line_at
 from subtroupe.subtitles.formats import angle_tags, ass, srt, ttml, vtt
 from subtroupe.subtitles.styled import Kind, Mark
@@ -59,6 +59,14 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise BadInput(f"line {line}: not valid {encoding}; save the file as UTF-8") from None
+
+
+def read_plain(path: Path) -> str:
+    """For a file that is not written back, so its marks of start and end can go."""
+    try:
+        return read_text(path).lstrip("\ufeff").rstrip("\x1a")
+    except (BadInput, OSError) as error:
+        raise BadInput(f"{path}: {cause_of(error)}") from None
 
 
 def format_of(text: str) -> str:

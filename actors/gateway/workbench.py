@@ -30,7 +30,7 @@ class Workbench:
 
     async def use(self, use: ToolUse, video: str) -> Reply:
         run = asyncio.get_running_loop().run_in_executor
-        if use.tool in (kit.SEE_FRAMES, kit.HEAR_LINE):
+        if use.tool in kit.FOOTAGE_TOOLS:
             return await run(self._watching, self._watch, use, Path(video))
         return await run(self._looking_up, self._look_up, use)
 

@@ -25,6 +25,7 @@ LOOK_UP_TERM, REGISTER_TERM, SEARCH_MEMORY = "look_up_term", "register_term", "s
 GET_CONTEXT, CHECK_FIT, CHECK_FLUENCY = "get_context", "check_fit", "check_fluency"
 LOOK_UP_IDIOM, SEARCH_WEB = "look_up_idiom", "search_web"
 SEARCH_DICTIONARY, SEE_FRAMES, HEAR_LINE = "search_dictionary", "see_frames", "hear_line"
+FOOTAGE_TOOLS = frozenset({SEE_FRAMES, HEAR_LINE})
 
 # What each does, and the arguments that it takes. A policy says which routes have these.
 TOOLS: dict[str, tuple[str, type]] = {

@@ -1,8 +1,7 @@
 """Where a story stands: its plan, and the episodes that are written."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from subtroupe.events.story import (
     Coinage,
@@ -15,8 +14,7 @@ from subtroupe.events.story import (
     Person,
     Quote,
 )
-
-T = TypeVar("T")
+from subtroupe.projections.memory import firsts
 
 
 @dataclass
@@ -30,12 +28,12 @@ class Story:
     @property
     def characters(self) -> tuple[Person, ...]:
         later = (person for e in self.episodes.values() for person in e.record.characters)
-        return _firsts((person.name, person) for person in (*self.outline.characters, *later))
+        return firsts((*self.outline.characters, *later), lambda person: person.name)
 
     @property
     def terms(self) -> tuple[Coinage, ...]:
         later = (each for episode in self.episodes.values() for each in episode.record.terms)
-        return _firsts((each.term, each) for each in (*self.outline.terms, *later))
+        return firsts((*self.outline.terms, *later), lambda each: each.term)
 
     def before(self, number: int) -> list[Episode]:
         return [episode for n, episode in self.episodes.items() if n < number]
@@ -62,10 +60,3 @@ class Story:
             for label, goal in self.goals.items()
             if goal.completed_in in self.episodes and not (goal.is_dropped or label in met)
         }
-
-
-def _firsts(named: Iterable[tuple[str, T]]) -> tuple[T, ...]:
-    firsts: dict[str, T] = {}
-    for name, item in named:
-        firsts.setdefault(name, item)
-    return tuple(firsts.values())

@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 
 from subtroupe.actors.dictionary.volume import Colophon
-from subtroupe.errors import BadInput, cause_of
+from subtroupe.errors import BadInput
 from subtroupe.runners.dictionary.files import entries_in
 from subtroupe.subtitles.languages import language_name, language_tag, serves
-from subtroupe.subtitles.reading import read_text
+from subtroupe.subtitles.reading import read_plain
 from subtroupe.subtitles.scoring.new_words import NewWord
 
 MOST_ITEMS = 100_000
@@ -24,7 +24,7 @@ def as_lines(items: Iterable[NewWord]) -> bytes:
 def read_items(path: Path, *needed: str) -> list[NewWord]:
     """`needed` are the fields that each must have, besides a word and its definition."""
     items = []
-    for number, line in enumerate(io.StringIO(_text_of(path), newline=None), 1):
+    for number, line in enumerate(io.StringIO(read_plain(path), newline=None), 1):
         try:
             items += [_checked(line, needed)] if line.strip() else []
         except (msgspec.DecodeError, BadInput) as error:
@@ -34,7 +34,7 @@ def read_items(path: Path, *needed: str) -> list[NewWord]:
 
 def read_words(path: Path, language: str) -> list[NewWord]:
     """From a data set, or from a word list as `dictionary build` takes it."""
-    if _text_of(path).lstrip().startswith("{"):
+    if read_plain(path).lstrip().startswith("{"):
         items = [i for i in read_items(path) if not i.language or serves(i.language, language)]
         if not items:
             raise BadInput(f"{path} has nothing for {language_name(language)}")
@@ -49,13 +49,6 @@ def read_words(path: Path, language: str) -> list[NewWord]:
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
     return _bounded(words, path)
-
-
-def _text_of(path: Path) -> str:
-    try:
-        return read_text(path).lstrip("\ufeff").rstrip("\x1a")
-    except (BadInput, OSError) as error:
-        raise BadInput(f"{path}: {cause_of(error)}") from None
 
 
 def _checked(line: str, needed: Iterable[str]) -> NewWord:

@@ -25,11 +25,12 @@ from subtroupe.runners.room.appraisal import Appraisal, Window, windows_of
 from subtroupe.runners.room.estimate import estimate_appraisal
 from subtroupe.runners.room.folder import FOUNTAIN, load_book
 from subtroupe.runners.room.sitting import opening
-from subtroupe.runners.room.start import MOST_EPISODES, text_of
+from subtroupe.runners.room.start import MOST_EPISODES
 from subtroupe.runners.scoring.report import Score
 from subtroupe.runners.settings import Settings, load_settings
 from subtroupe.runners.store import IMPORTED_FILE, Store
 from subtroupe.subtitles.detection import detect_language
+from subtroupe.subtitles.reading import read_plain
 
 SCRIPTS = "Scripts"  # The series whose log keeps the calls for others' screenplays.
 MOST_SCRIPT_CHARS = 30_000
@@ -108,7 +109,7 @@ def score_script(
 
 
 def _script_in(path: Path) -> str:
-    script = "\n".join(row.rstrip() for row in text_of(path).lstrip("\ufeff").splitlines()).strip()
+    script = "\n".join(row.rstrip() for row in read_plain(path).splitlines()).strip()
     if not 0 < len(script) <= MOST_SCRIPT_CHARS:
         raise BadInput(f"{path}: an episode has 1 to {MOST_SCRIPT_CHARS:,} characters")
     return script

@@ -8,7 +8,7 @@ import msgspec
 
 from subtroupe.actors.gateway.connection import Connection
 from subtroupe.actors.guards.junk import visible
-from subtroupe.errors import BadInput, cause_of
+from subtroupe.errors import BadInput
 from subtroupe.events.room import WritingStarted
 from subtroupe.events.story import Craft, Outline
 from subtroupe.projections.room.book import Book
@@ -20,7 +20,7 @@ from subtroupe.runners.settings import Settings
 from subtroupe.runners.store import Store
 from subtroupe.subtitles.detection import best_rival, detect_language
 from subtroupe.subtitles.languages import language_tag
-from subtroupe.subtitles.reading import read_text
+from subtroupe.subtitles.reading import read_plain
 
 MOST_EPISODES = 100
 MOST_PREMISE_CHARS, MOST_NOTE_CHARS = 20_000, 2000
@@ -89,19 +89,12 @@ def start_of(
 
 
 def _premise_in(path: Path) -> str:
-    premise = "\n".join(map(visible, text_of(path).splitlines())).strip()
+    premise = "\n".join(map(visible, read_plain(path).splitlines())).strip()
     if not 0 < len(premise) <= MOST_PREMISE_CHARS:
         raise BadInput(f"{path}: a premise is a text of 1 to {MOST_PREMISE_CHARS:,} characters")
     if premise.startswith("{\\rtf"):
         raise BadInput(f"{path}: this is rich text; save it as plain text")
     return premise
-
-
-def text_of(path: Path) -> str:
-    try:
-        return read_text(path).rstrip("\x1a")
-    except (BadInput, OSError) as error:
-        raise BadInput(f"{path}: {cause_of(error)}") from None
 
 
 def _language_of(premise: str) -> str:
@@ -118,7 +111,7 @@ def _authors_outline(path: Path, book: Book, store: Store) -> Outline | None:
     is_current = not book.story or holds(path, as_markdown(book.story.outline))
     if book.started and is_current and store.script_origin(path, unedited=True):
         return None
-    text = text_of(path)
+    text = read_plain(path)
     try:
         return read_outline(text)
     except BadInput as error:

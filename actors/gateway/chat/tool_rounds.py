@@ -35,7 +35,9 @@ _KIT = kit.TOOLS | kit.AIDS
 async def draft_with_tools(question: DraftQuestion, prompt: Prompt, call: Call) -> AidedDraft:
     desk, prompts = _Desk(question, call), question.job.policy.prompts
     searches = kit.SEARCH_DICTIONARY in question.tools
-    advice = ["dictionary"] * searches + ["footage"] * any(map(_is_footage, question.tools))
+    advice = ["dictionary"] * searches + ["footage"] * any(
+        t in kit.FOOTAGE_TOOLS for t in question.tools
+    )
     shared, *own = prompt.system
     tools = (Tool(name, _KIT[name][0], schema_of(_KIT[name][1])) for name in question.tools)
     prompt = replace(
@@ -105,7 +107,7 @@ class _Desk:
         sentence = passage.sentence(given.id)
         if isinstance(given, kit.LookUp):
             return await self._search_dictionary(given.query)
-        if _is_footage(tool):
+        if tool in kit.FOOTAGE_TOOLS:
             return await self._watch(tool, sentence)
         if not isinstance(given, kit.Wording):
             return context_of(sentence, passage)
@@ -162,10 +164,6 @@ class _Desk:
             return {"error": "nothing of use was found"}
         self.facts.append(ProposedFact(phrase.strip(), sense.meaning))
         return {"literal": sense.literal, "meaning": sense.meaning, "rendering": sense.rendering}
-
-
-def _is_footage(tool: str) -> bool:
-    return tool in (kit.SEE_FRAMES, kit.HEAR_LINE)
 
 
 def _error(reason: str) -> str:
